@@ -1,0 +1,1 @@
+"""One module per public function; `amda` exposes each under its own name."""

@@ -1,0 +1,1 @@
+"""What the other packages share: the manifest, tables, rank statistics and errors."""

@@ -1,0 +1,114 @@
+"""The manifest: one Parquet file with a row per image and source."""
+
+import json
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pydantic import BaseModel
+
+from amda_core.errors import AmdaError
+from amda_core.files import StrPath, replacing
+
+FORMAT_VERSION = 1
+METADATA_KEY = b"amda"
+
+ATTRIBUTES = ("light", "color", "composition")
+STANDARD_LABELS = ("overall", *ATTRIBUTES)
+SPLITS = ("train", "valid", "test")
+
+
+class SourceInfo(BaseModel):
+    """Where a source's rows came from, and what became of them."""
+
+    name: str
+    kind: str
+    credit: str = ""
+    terms: str = ""
+    label_origins: dict[str, str] = {}  # label -> the columns and scale that fed it, in words
+    checksums: dict[str, str] = {}  # label file -> SHA-256
+    rows_read: int = 0
+    rows_kept: int = 0
+    left_out: dict[str, int] = {}  # reason -> rows
+
+
+class ManifestInfo(BaseModel):
+    format_version: int = FORMAT_VERSION
+    labels: list[str]
+    recipe: dict[str, Any] = {}
+    sources: list[SourceInfo] = []
+    feature_versions: dict[str, str] = {}  # feature group -> version of the stored columns
+    synthetic: bool = False  # some ratings were made by a program, not by people
+
+
+@dataclass
+class Manifest:
+    """In memory `path` is absolute; in the file it is relative to the file's folder."""
+
+    rows: pd.DataFrame
+    info: ManifestInfo
+
+    @classmethod
+    def read(cls, file: StrPath) -> "Manifest":
+        file = Path(file)
+        if not file.is_file():
+            raise AmdaError(f"There is no manifest at {file}. `amda build` makes one.")
+        try:
+            table = pq.read_table(file)
+        except (pa.ArrowException, OSError) as error:
+            raise AmdaError(
+                f"{file} is not a readable Parquet file ({error}). `amda build` makes a manifest."
+            ) from error
+        info = _read_info(file, table.schema.metadata or {})
+        rows = table.to_pandas()
+        folder = file.resolve().parent
+        rows["path"] = _map_folders(rows["path"], lambda path: os.path.normpath(folder / path))
+        return cls(rows, info)
+
+    def write(self, file: StrPath) -> None:
+        folder = Path(file).resolve().parent
+        paths = _map_folders(self.rows["path"], lambda path: _relative(path, folder))
+        table = pa.Table.from_pandas(self.rows.assign(path=paths), preserve_index=False)
+        metadata = table.schema.metadata | {METADATA_KEY: self.info.model_dump_json()}
+        with replacing(file) as draft:
+            pq.write_table(table.replace_schema_metadata(metadata), draft)
+
+
+def _read_info(file: Path, metadata: dict[bytes, bytes]) -> ManifestInfo:
+    if METADATA_KEY not in metadata:
+        raise AmdaError(
+            f"{file} is a table but not a manifest. Build one from it as a `table` source."
+        )
+    stored = json.loads(metadata[METADATA_KEY])
+    if stored["format_version"] > FORMAT_VERSION:
+        raise AmdaError(
+            f"{file} has manifest format {stored['format_version']}, and this amda reads up to "
+            f"{FORMAT_VERSION}. Upgrade amda."
+        )
+    return ManifestInfo.model_validate(stored)
+
+
+def _relative(path: str, folder: Path) -> str:
+    try:
+        return os.path.relpath(path, folder)
+    except ValueError:  # on another Windows drive
+        return path
+
+
+def _map_folders(paths: pd.Series, change: Callable[[str], str]) -> pd.Series:
+    """Change the folder of every path. A million paths share few folders: each is done once."""
+    paths = paths.astype("string[pyarrow]")
+    if paths.isna().all():
+        return paths
+    folders = paths.str.replace(r"[^/]*$", "", regex=True)
+    names = paths.str.replace(r"(?s)^.*/", "", regex=True)
+    changed = {
+        folder: (Path(change(folder)).as_posix().rstrip("/") + "/").removeprefix("./")
+        for folder in folders.dropna().unique()
+    }
+    return folders.map(changed).astype("string[pyarrow]") + names

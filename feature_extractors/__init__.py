@@ -1,0 +1,1 @@
+"""Image loading, the measurements made on a photo, and the runner that makes them in bulk."""

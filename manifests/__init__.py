@@ -1,0 +1,1 @@
+"""The commented recipes that `amda init` hands out."""

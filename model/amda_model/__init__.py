@@ -1,0 +1,1 @@
+"""Backbones, heads, training, evaluation, scoring and cropping."""
