@@ -41,16 +41,15 @@ class SplitSettings(BaseModel):
 
 
 class SplitReport(BaseModel):
-    rows: dict[str, int]  # split -> rows
+    """What keeping groups together took."""
+
     moved: dict[str, int]  # "train to test" -> rows that followed their group
     moved_official: int  # how many of those left a split that their source gave them
     leaks: int  # validation and test rows whose group is also in a lower split
-    test_hash: str
 
     def notes(self) -> list[str]:
         """What a build should tell its user, a sentence each."""
-        sizes = ", ".join(f"{count:,} {split}" for split, count in self.rows.items())
-        notes = [f"Splits: {sizes}. Hash of the test ids: {self.test_hash}."]
+        notes = []
         if self.moved:
             moves = ", ".join(f"{count:,} from {move}" for move, count in self.moved.items())
             notes.append(
@@ -88,7 +87,6 @@ def assign_splits(rows: pd.DataFrame, settings: SplitSettings) -> tuple[pd.DataF
         rows["fold"] = _highest(drawn, units)
     moves = np.bincount(own * len(SPLITS) + final, minlength=len(SPLITS) ** 2)
     return rows, SplitReport(
-        rows={split: int((final == position).sum()) for position, split in enumerate(SPLITS)},
         moved={
             f"{SPLITS[old]} to {SPLITS[new]}": int(count)
             for (old, new), count in np.ndenumerate(moves.reshape(len(SPLITS), -1))
@@ -96,8 +94,15 @@ def assign_splits(rows: pd.DataFrame, settings: SplitSettings) -> tuple[pd.DataF
         },
         moved_official=int(((final != own) & (official != NONE)).sum()),
         leaks=int((final > TEST - _highest(TEST - final, units)).sum()),
-        test_hash=hash_of_ids(rows["id"][final == TEST].tolist()),
     )
+
+
+def summary(rows: pd.DataFrame) -> str:
+    """The splits of a finished manifest, in a line."""
+    counts = rows["split"].value_counts()
+    sizes = ", ".join(f"{counts.get(split, 0):,} {split}" for split in SPLITS)
+    test_ids = rows["id"][rows["split"] == "test"].tolist()
+    return f"Splits: {sizes}. Hash of the test ids: {hash_of_ids(test_ids)}."
 
 
 def _names_to_hash(rows: pd.DataFrame, group_by: str | None) -> pd.Series:
