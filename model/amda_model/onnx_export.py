@@ -1,0 +1,46 @@
+"""From a MindSpore cell to the graph that ONNX Runtime runs."""
+
+import contextlib
+import tempfile
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import onnx
+
+from amda_core.files import StrPath, replacing
+from amda_model.framework import ms, nn
+
+
+def export_graph(
+    cell: nn.Cell,
+    example_inputs: Mapping[str, np.ndarray],
+    path: StrPath,
+    *,
+    outputs: Sequence[str] = ("vectors",),
+) -> None:
+    """Write the cell in evaluation mode, with these names for its inputs and outputs.
+
+    The graph takes batches of any size, provided that the cell reshapes with -1 for the batch.
+    """
+    # MindSpore refuses a path with a space or an accent in it, so it is given a bare name.
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        ms.onnx.export(
+            cell,
+            *(ms.Tensor(example) for example in example_inputs.values()),
+            file_name="graph.onnx",
+            input_names=list(example_inputs),
+        )
+        model = onnx.load("graph.onnx")
+    _name_outputs(model.graph, outputs)
+    del model.graph.value_info[:]  # These hold the example's batch size.
+    for value in (*model.graph.input, *model.graph.output):
+        value.type.tensor_type.shape.dim[0].dim_param = "batch"
+    with replacing(path) as draft:
+        onnx.save(model, draft)
+
+
+def _name_outputs(graph: onnx.GraphProto, names: Sequence[str]) -> None:
+    # The exporter's own `output_names` leaves some nodes writing to the old name.
+    for output, name in zip(graph.output, names, strict=True):
+        graph.node.append(onnx.helper.make_node("Identity", [output.name], [name]))
+        output.name = name
