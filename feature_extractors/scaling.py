@@ -1,0 +1,9 @@
+"""The size at which a photo is looked at."""
+
+from feature_extractors.photo import Photo
+
+
+def size_within(photo: Photo, pixels: int) -> tuple[int, int]:
+    """The width and height of the photo shrunk to about this many pixels. It never grows."""
+    scale = min(1.0, (pixels / (photo.width * photo.height)) ** 0.5)
+    return max(1, round(photo.width * scale)), max(1, round(photo.height * scale))
