@@ -1,0 +1,16 @@
+"""The one reader of users' tables: CSV, TSV, workbooks, JSON, JSON Lines and Parquet."""
+
+from amda_core.tables.cells import ANY_NUMBER, TEXT, Scale, plain_name, to_numbers
+from amda_core.tables.reader import read_list, read_table
+from amda_core.tables.text import read_text
+
+__all__ = [
+    "ANY_NUMBER",
+    "TEXT",
+    "Scale",
+    "plain_name",
+    "read_list",
+    "read_table",
+    "read_text",
+    "to_numbers",
+]
