@@ -1,0 +1,175 @@
+"""The one loader: any photo to upright 8-bit sRGB."""
+
+import io
+import os
+import stat
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+import simplejpeg
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from amda_core.errors import AmdaError
+from amda_core.files import StrPath
+from feature_extractors.photo import Photo
+from feature_extractors.srgb import DamagedProfileError, apply_profile, array_to_rgb, image_to_rgb
+
+ImageInput = StrPath | bytes | np.ndarray | Image.Image
+
+VERSION = "1"  # changes whenever some file's pixels would, which retires every cached value
+MAX_PIXELS = 250_000_000
+MAX_FILE_BYTES = 2**31
+# Pillow reads many more, some by running other programs.
+FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "HEIF")
+PHOTO_SUFFIXES = frozenset(
+    {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif"}
+    | {".avif", ".heic", ".heif", ".hif"}
+)
+# libjpeg's complaints after which it invents pixels. Its others are about harmless quirks.
+JPEG_DATA_LOST = ("premature end", "instead of rst", "bad huffman code", "bad arithmetic code")
+
+_pillow_limit = threading.Lock()
+
+
+class UnusableImageError(AmdaError):
+    """One image cannot be used. In a bulk job the message is that row's `error`."""
+
+
+def load(image: ImageInput, *, max_pixels: int = MAX_PIXELS) -> Photo:
+    """Load a path, a file's bytes, an RGB array (uint8, uint16 or 0-1 floats) or a PIL image."""
+    if isinstance(image, str | os.PathLike):
+        try:
+            return load(read_file(image), max_pixels=max_pixels)
+        except UnusableImageError as error:
+            raise UnusableImageError(f"{image} cannot be used: {error}") from error
+    if not isinstance(image, bytes | np.ndarray | Image.Image):
+        raise AmdaError(
+            f"An image is a path, bytes, an array or a PIL image, not {type(image).__name__}."
+        )
+    with _explaining_failures():
+        if isinstance(image, np.ndarray):
+            return Photo(array_to_rgb(image))
+        if isinstance(image, Image.Image):
+            return _decode(image, None, max_pixels)
+        with _open(image) as opened:
+            return _decode(opened, image, max_pixels)
+
+
+def read_file(path: StrPath) -> bytes:
+    try:
+        status = os.stat(path)  # noqa: PTH116
+        if not stat.S_ISREG(status.st_mode):
+            raise UnusableImageError("not a regular file")
+        if status.st_size > MAX_FILE_BYTES:
+            raise UnusableImageError(f"the file is over the limit of {MAX_FILE_BYTES >> 30} GiB")
+        return Path(path).read_bytes()
+    except FileNotFoundError as error:
+        raise UnusableImageError("file not found") from error
+    except (OSError, ValueError) as error:
+        raise UnusableImageError(f"the file cannot be read ({error})") from error
+
+
+@contextmanager
+def _explaining_failures() -> Iterator[None]:
+    try:
+        yield
+    except AmdaError:
+        raise
+    except UnidentifiedImageError as error:
+        raise UnusableImageError(
+            "not a JPEG, PNG, WebP, TIFF, BMP, GIF, AVIF or HEIC image, or its header is damaged"
+        ) from error
+    except MemoryError as error:
+        raise UnusableImageError("too large for the memory at hand") from error
+    except Exception as error:  # Decoders raise errors of every kind on damaged data.
+        raise UnusableImageError(f"truncated or damaged ({str(error).strip()})") from error
+
+
+def _open(data: bytes) -> Image.Image:
+    """Read the header alone."""
+    if not data:
+        raise UnusableImageError("the file is empty")
+    with _without_pillows_limit():
+        try:
+            return Image.open(io.BytesIO(data), formats=FORMATS[:2])
+        except UnidentifiedImageError:
+            _register_rarer_formats()
+            return Image.open(io.BytesIO(data), formats=FORMATS[2:])
+
+
+@cache
+def _register_rarer_formats() -> None:
+    import pillow_heif
+
+    Image.init()
+    Image.register_open("HEIF", pillow_heif.HeifImageFile, pillow_heif.is_supported)
+
+
+@contextmanager
+def _without_pillows_limit() -> Iterator[None]:
+    """Pillow refuses 200-megapixel phone photos. Its limit is global, so it is put back."""
+    with _pillow_limit, warnings.catch_warnings(action="ignore"):
+        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            yield
+        finally:
+            Image.MAX_IMAGE_PIXELS = limit
+
+
+def _decode(image: Image.Image, data: bytes | None, max_pixels: int) -> Photo:
+    if image.width * image.height > max_pixels:
+        raise UnusableImageError(
+            f"{image.width} x {image.height} pixels is over the limit of {max_pixels:,}; "
+            "--max-pixels raises it"
+        )
+    pixels = _decode_plain_jpeg(image, data) if data else None
+    if pixels is None:
+        with _without_pillows_limit():
+            image.load()
+    warning = None
+    profile = image.info.get("icc_profile")
+    try:
+        pixels = image_to_rgb(image, profile) if pixels is None else apply_profile(pixels, profile)
+    except DamagedProfileError:
+        warning = "its colour profile is damaged, so it was read as sRGB"
+        pixels = image_to_rgb(image, None) if pixels is None else pixels
+    return Photo(_upright(pixels, _orientation(image)), warning)
+
+
+def _decode_plain_jpeg(image: Image.Image, data: bytes) -> np.ndarray | None:
+    """The fast path, and the only decoder here that says when it has had to invent pixels."""
+    if image.format not in ("JPEG", "MPO"):
+        return None
+    try:
+        pixels = simplejpeg.decode_jpeg(data, "CMYK" if image.mode == "CMYK" else "RGB")
+    except ValueError as error:
+        if any(sign in str(error).lower() for sign in JPEG_DATA_LOST):
+            raise
+        return None
+    needs_pillow = image.mode == "CMYK" or (image.mode == "L" and "icc_profile" in image.info)
+    return None if needs_pillow else pixels
+
+
+def _orientation(image: Image.Image) -> object:
+    try:
+        return image.getexif().get(ExifTags.Base.Orientation)
+    except Exception:  # Viewers show a photo with unreadable EXIF as it is stored.
+        return None
+
+
+def _upright(pixels: np.ndarray, orientation: object) -> np.ndarray:
+    if orientation in (5, 6, 7, 8):
+        pixels = cv2.transpose(pixels)
+    if orientation in (2, 6):
+        return cv2.flip(pixels, 1)
+    if orientation in (3, 7):
+        return cv2.flip(pixels, -1)
+    if orientation in (4, 8):
+        return cv2.flip(pixels, 0)
+    return pixels

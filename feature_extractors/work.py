@@ -1,0 +1,79 @@
+"""The work on a batch of photos: read, hash, look up, decode once, measure what is missing."""
+
+import hashlib
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from amda_core.errors import AmdaError
+from feature_extractors.cache import Cache
+from feature_extractors.job import Item, Job
+from feature_extractors.loader import UnusableImageError, load, read_file
+from feature_extractors.measurement import Measurement
+from feature_extractors.padding import without_padding
+
+
+def measure_batch(
+    job: Job, items: list[Item], cache: Cache, on_step: Callable[[], None] = lambda: None
+) -> list[Item]:
+    """Fill in the items, but for measurements that finish centrally. `on_step` marks progress."""
+    for item in items:
+        on_step()
+        try:
+            _measure_item(job, item, cache)
+        except UnusableImageError as error:
+            item.fail(str(error))
+        except AmdaError:
+            raise
+        except Exception as error:  # One odd photo must not end a run over millions.
+            item.fail(f"could not be measured ({type(error).__name__}: {str(error).strip()})")
+        item.image = None  # so that it does not travel back
+    for measurement in job.measurements:
+        if not measurement.finishes_centrally:
+            finish(measurement, items, on_step)
+    return items
+
+
+def finish(
+    measurement: Measurement, items: Sequence[Item], on_step: Callable[[], None] = lambda: None
+) -> None:
+    key = measurement.key
+    waiting = [item for item in items if key in item.unfinished]
+    for start in range(0, len(waiting), measurement.batch_size):
+        if measurement.batch_size > 1:
+            on_step()
+        batch = waiting[start : start + measurement.batch_size]
+        rows = measurement.finish([item.unfinished.pop(key) for item in batch])
+        for item, row in zip(batch, rows, strict=True):
+            item.values[key] = _plain_values(measurement, row)
+            item.fresh.append(key)
+
+
+def _measure_item(job: Job, item: Item, cache: Cache) -> None:
+    image = read_file(item.image) if isinstance(item.image, str | os.PathLike) else item.image
+    if isinstance(image, bytes):
+        item.sha256 = hashlib.sha256(image).hexdigest()
+        cache.recall_values(job, [item])
+    if missing := job.missing(item):
+        photo = load(image, max_pixels=job.max_pixels)
+        item.pixels, item.warning = photo.width * photo.height, photo.warning
+        if item.original_size:
+            photo = without_padding(photo, item.original_size)
+        item.unfinished = {measurement.key: measurement.measure(photo) for measurement in missing}
+
+
+def _plain_values(measurement: Measurement, row: Mapping[str, Any]) -> list[Any]:
+    """A row as the cache gives it back, so that a rerun gives the very same table."""
+    return [
+        None if row[name] is None else PLAIN[kind](row[name])
+        for name, kind in measurement.columns.items()
+    ]
+
+
+PLAIN: dict[str, Callable[[Any], Any]] = {
+    "float64": float,
+    "int64": int,
+    "string": str,
+    "binary": bytes,
+    "vector": lambda vector: vector.astype("<f4").tobytes(),
+}
