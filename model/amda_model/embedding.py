@@ -3,11 +3,10 @@
 import tempfile
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import onnxruntime as ort
-import pandas as pd
 
 from amda_core.files import StrPath
 from amda_core.progress import log
@@ -16,7 +15,9 @@ from amda_model.devices import CPU, choose_runtime, open_session
 from amda_model.graphs import Graph, backbone_graph
 from feature_extractors.measurement import Measurement
 from feature_extractors.photo import Photo
-from feature_extractors.runner import measure_in_chunks
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # What `backbone_pixels` does, for model.json. The graph itself scales and standardises.
 PREPROCESSING = {
@@ -44,6 +45,7 @@ class Embedding(Measurement):
         self.version = f"{PREPROCESSING['version']}-{graph.digest}"
         self.columns = {"vector": "vector"}
         self.batch_size = 1 if self.runtime == CPU else GPU_BATCH
+        self.finishes_centrally = self.runtime != CPU  # One process feeds the GPU for all workers.
         log.info(f"The backbone runs on {self.runtime} (ONNX Runtime).")
 
     def measure(self, photo: Photo) -> np.ndarray:
@@ -66,11 +68,16 @@ def embed(
     jobs: int | None = None,
     device: str = "auto",
     also: Sequence[Measurement] = (),
-) -> tuple[np.ndarray, pd.Series]:
+) -> tuple[np.ndarray, "pd.Series"]:
     """Give a memory-mapped row of float32 per photo, and each photo's error or null.
 
     A photo with an error has a row of zeros. `also` are measured from the same decode, and cached.
     """
+    # Not at the top: every worker imports this module.
+    import pandas as pd
+
+    from feature_extractors.runner import measure_in_chunks
+
     graph = backbone_graph(find_backbone(backbone)) if isinstance(backbone, str) else backbone
     measurements = [Embedding(graph, device), *also]
     vectors = np.zeros((len(paths), 0), np.float32)  # The first photo read tells the width.

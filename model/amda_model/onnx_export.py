@@ -8,7 +8,18 @@ import numpy as np
 import onnx
 
 from amda_core.files import StrPath, replacing
-from amda_model.framework import ms, nn
+from amda_model.framework import ms, nn, ops
+
+
+class Erf(nn.Cell):
+    """The error function. MindSpore cannot export it, so it leaves as a cosine and is renamed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.exporting = False
+
+    def construct(self, x: ms.Tensor) -> ms.Tensor:
+        return ops.cos(x) if self.exporting else ops.erf(x)
 
 
 def export_graph(
@@ -22,21 +33,29 @@ def export_graph(
 
     The graph takes batches of any size, provided that the cell reshapes with -1 for the batch.
     """
-    # MindSpore refuses a path with a space or an accent in it, so it is given a bare name.
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        ms.onnx.export(
-            cell,
-            *(ms.Tensor(example) for example in example_inputs.values()),
-            file_name="graph.onnx",
-            input_names=list(example_inputs),
-        )
-        model = onnx.load("graph.onnx")
+    erfs = [part for _, part in cell.cells_and_names() if isinstance(part, Erf)]
+    for erf in erfs:
+        erf.exporting = True
+    model = _exported(cell, example_inputs)
+    for erf in erfs:
+        erf.exporting = False
+    for node in model.graph.node:
+        if erfs and node.op_type == "Cos":
+            node.op_type = "Erf"
     _name_outputs(model.graph, outputs)
     del model.graph.value_info[:]  # These hold the example's batch size.
     for value in (*model.graph.input, *model.graph.output):
         value.type.tensor_type.shape.dim[0].dim_param = "batch"
     with replacing(path) as draft:
         onnx.save(model, draft)
+
+
+def _exported(cell: nn.Cell, example_inputs: Mapping[str, np.ndarray]) -> onnx.ModelProto:
+    examples = [ms.Tensor(example) for example in example_inputs.values()]
+    # MindSpore refuses a path with a space or an accent in it, so it is given a bare name.
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        ms.onnx.export(cell, *examples, file_name="graph.onnx", input_names=list(example_inputs))
+        return onnx.load("graph.onnx")
 
 
 def _name_outputs(graph: onnx.GraphProto, names: Sequence[str]) -> None:

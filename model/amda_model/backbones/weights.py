@@ -82,8 +82,8 @@ def _download(backbone: Backbone) -> Path:
     except Exception as error:  # Its HTTP client, and so the errors it raises, vary by version.
         raise AmdaError(
             f"The weights of {backbone.name} are not cached and could not be downloaded "
-            f"({type(error).__name__}). Run this once with a network, or fetch {_address(backbone)} "
-            "elsewhere and name its folder with --backbone-weights."
+            f"({type(error).__name__}). Run this once with a network, or fetch "
+            f"{_address(backbone)} elsewhere and name its folder with --backbone-weights."
         ) from error
 
 
