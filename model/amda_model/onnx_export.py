@@ -42,6 +42,7 @@ def export_graph(
     for node in model.graph.node:
         if erfs and node.op_type == "Cos":
             node.op_type = "Erf"
+    _number_values(model.graph)
     _name_outputs(model.graph, outputs)
     del model.graph.value_info[:]  # These hold the example's batch size.
     for value in (*model.graph.input, *model.graph.output):
@@ -56,6 +57,25 @@ def _exported(cell: nn.Cell, example_inputs: Mapping[str, np.ndarray]) -> onnx.M
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         ms.onnx.export(cell, *examples, file_name="graph.onnx", input_names=list(example_inputs))
         return onnx.load("graph.onnx")
+
+
+def _number_values(graph: onnx.GraphProto) -> None:
+    """Replace MindSpore's names, which vary with what it compiled before: same cell, same bytes."""
+    names = {value.name: value.name for value in graph.input} | {"": ""}
+
+    def numbered(name: str) -> str:
+        return names.setdefault(name, f"v{len(names)}")
+
+    graph.name = "amda"
+    for number, node in enumerate(graph.node):
+        node.name = f"n{number}"
+        node.input[:] = map(numbered, list(node.input))
+        node.output[:] = map(numbered, list(node.output))
+        for attribute in node.attribute:
+            if attribute.HasField("t"):
+                attribute.t.ClearField("name")
+    for value in (*graph.initializer, *graph.output):
+        value.name = numbered(value.name)
 
 
 def _name_outputs(graph: onnx.GraphProto, names: Sequence[str]) -> None:
