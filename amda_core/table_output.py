@@ -16,8 +16,7 @@ def write_table(frame: pd.DataFrame, path: StrPath) -> None:
     check_table_name(path)
     with replacing(path) as draft:
         if Path(path).suffix.lower() == ".csv":
-            # The byte-order mark is how Excel knows that names are in UTF-8.
-            spreadsheet_safe(frame).to_csv(draft, index=False, encoding="utf-8-sig")
+            spreadsheet_safe(frame).to_csv(draft, index=False)
         else:
             frame.to_parquet(draft, index=False)
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from amda_core.errors import AmdaError
 from feature_extractors.composition import COMPOSITION
 from feature_extractors.light_color import COLOR, LIGHT
+from feature_extractors.manifest_columns import with_columns
 from feature_extractors.measurement import Measurement
 from feature_extractors.quality import QUALITY
 from feature_extractors.runner import measure
@@ -53,12 +54,8 @@ def with_features(
     ]
     if not needed:
         return manifest
-    usable = rows["path"].notna() & rows["error"].isna()
-    measured = measure(rows["path"][usable], [*needed, *also], task="Features", **options)
-    measured = measured.set_axis(rows.index[usable]).reindex(rows.index)
-    rows = rows.assign(
-        error=rows["error"].astype(object).where(~usable, measured["error"]),
-        **{column: measured[column] for group in needed for column in group.columns},
-    )
+    measured = measure(rows["path"].dropna(), [*needed, *also], task="Features", **options)
+    columns = [column for group in needed for column in group.columns]
+    rows = with_columns(rows, measured[["sha256", "error", *columns]])
     versions = versions | {group.name: group.version for group in needed}
     return type(manifest)(rows, manifest.info.model_copy(update={"feature_versions": versions}))

@@ -10,6 +10,14 @@ from feature_extractors.padding import Size
 
 TIMEOUT = 60.0
 
+# How those errors begin that another try may not meet. A shard with one is not finished.
+CRASHED, TIMED_OUT, OUT_OF_MEMORY, BROKEN_ARCHIVE = PASSING_FAULTS = (
+    "the worker crashed",
+    "timed out",
+    "out of memory",
+    "the archive cannot be read",
+)
+
 
 @dataclass(slots=True)
 class Item:
@@ -19,6 +27,7 @@ class Item:
     size: int = 0  # in bytes
     original_size: Size | None = None  # before padding, where that is known
     stamp: bytes | None = None  # stands for one unchanged file, so that it need not be read again
+    name: str = "An image"  # for messages
     sha256: str | None = None
     pixels: int = 0
     error: str | None = None

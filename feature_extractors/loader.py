@@ -27,10 +27,6 @@ MAX_PIXELS = 250_000_000
 MAX_FILE_BYTES = 2**31
 # Pillow reads many more, some by running other programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "HEIF")
-PHOTO_SUFFIXES = frozenset(
-    {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif"}
-    | {".avif", ".heic", ".heif", ".hif"}
-)
 # libjpeg's complaints after which it invents pixels. Its others are about harmless quirks.
 JPEG_DATA_LOST = ("premature end", "instead of rst", "bad huffman code", "bad arithmetic code")
 
@@ -79,14 +75,12 @@ def read_file(path: StrPath) -> bytes:
 def _explaining_failures() -> Iterator[None]:
     try:
         yield
-    except AmdaError:
+    except (AmdaError, MemoryError):
         raise
     except UnidentifiedImageError as error:
         raise UnusableImageError(
             "not a JPEG, PNG, WebP, TIFF, BMP, GIF, AVIF or HEIC image, or its header is damaged"
         ) from error
-    except MemoryError as error:
-        raise UnusableImageError("too large for the memory at hand") from error
     except Exception as error:  # Decoders raise errors of every kind on damaged data.
         raise UnusableImageError(f"truncated or damaged ({str(error).strip()})") from error
 

@@ -1,10 +1,9 @@
 """The one runner: any measurements on any number of photos, decoded once and cached."""
 
-import os
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence, Sized
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -12,16 +11,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from joblib import delayed
-from PIL import Image
 
-from amda_core.errors import AmdaError
 from amda_core.files import cache_folder
 from amda_core.progress import Advance, log, progress
-from feature_extractors.cache import Cache, stamp
+from feature_extractors.cache import Cache
+from feature_extractors.items import to_item
 from feature_extractors.job import TIMEOUT, Item, Job
 from feature_extractors.loader import MAX_PIXELS, ImageInput
 from feature_extractors.measurement import Measurement
-from feature_extractors.padding import MAX_SIDECAR_BYTES, Size, original_size
 from feature_extractors.scheduling import Scheduler, scheduling
 from feature_extractors.work import finish, measure_batch
 from feature_extractors.workers import POOL, WorkerLostError
@@ -63,7 +60,7 @@ def measure_in_chunks(
     start = 0
     with scheduling(jobs, scheduler) as where, progress(task, total) as advance:
         for table in measure_items(map(to_item, images), job, where, advance):
-            frame = table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
+            frame = to_frame(table)
             frame.index += start
             start += len(frame)
             yield frame
@@ -80,43 +77,15 @@ def measure_items(
         todo = [i for i, item in enumerate(chunk) if not item.error and job.missing(item)]
         advance(len(chunk) - len(todo))
         # A lone photo is not worth a process, nor has it any others to protect.
-        alone = number == 0 and len(chunk) == 1 and where.may_work_in_process
+        alone = number == 0 and len(chunk) == 1 and not where.client
         with closing(_measure_chunk(job, chunk, todo, where, cache, alone)) as counts:
             for count in counts:
                 advance(count)
         yield _table(job, chunk)
 
 
-def to_item(image: ImageInput | None) -> Item:
-    if isinstance(image, str | os.PathLike):
-        return _file_item(os.path.abspath(image))  # noqa: PTH100
-    if isinstance(image, bytes | bytearray | memoryview):
-        return Item(bytes(image), len(image))
-    if isinstance(image, np.ndarray):
-        return Item(image, image.nbytes)
-    if isinstance(image, Image.Image):
-        return Item(image, 4 * image.width * image.height)
-    if pd.isna(image) is True:
-        return Item(None, error="no image file")
-    raise AmdaError(
-        f"An image is a path, bytes, an array or a PIL image, not {type(image).__name__}."
-    )
-
-
-def _file_item(path: str) -> Item:
-    try:
-        status = os.stat(path)  # noqa: PTH116
-    except (OSError, ValueError):
-        return Item(path)  # Reading it will say what is wrong.
-    return Item(path, status.st_size, _original_size_beside(path), stamp(path, status))
-
-
-def _original_size_beside(path: str) -> Size | None:
-    sidecar = os.path.splitext(path)[0] + ".json"  # noqa: PTH122
-    if not os.path.isfile(sidecar):  # noqa: PTH113
-        return None
-    with open(sidecar, "rb") as file:  # noqa: PTH123
-        return original_size(file.read(MAX_SIDECAR_BYTES))
+def to_frame(table: pa.Table) -> pd.DataFrame:
+    return table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
 
 
 def _chunks(items: Iterable[Item], workers: int) -> Iterator[list[Item]]:
@@ -136,7 +105,7 @@ def _measure_chunk(
 ) -> Iterator[int]:
     """Replace the items at `todo` by finished ones, giving the size of each batch as it ends."""
     calls = [
-        delayed(_run_batch)(job, {i: chunk[i] for i in batch}, where.workers, alone)
+        delayed(_run_batch)(job, {i: chunk[i] for i in batch}, where.slots, alone)
         for batch in _batches(job, chunk, todo, where.workers)
     ]
     unsaved: list[Item] = []
@@ -145,7 +114,7 @@ def _measure_chunk(
         for finished in where.run(calls):
             for position, item in finished.items():
                 if item.warning:
-                    log.warning(f"{_name(chunk[position])}: {item.warning}.")
+                    log.warning(f"{item.name}: {item.warning}.")
                 chunk[position] = item
             unsaved += finished.values()
             if time.monotonic() - saved_at > SECONDS_BETWEEN_SAVES:
@@ -154,10 +123,6 @@ def _measure_chunk(
             yield len(finished)
     finally:
         cache.store(unsaved)
-
-
-def _name(item: Item) -> str:
-    return item.image if isinstance(item.image, str) else "An image"
 
 
 def _batches(job: Job, chunk: list[Item], todo: list[int], workers: int) -> Iterator[list[int]]:
@@ -174,13 +139,16 @@ def _batches(job: Job, chunk: list[Item], todo: list[int], workers: int) -> Iter
             batch, size = [], 0
 
 
-def _run_batch(job: Job, batch: dict[int, Item], workers: int, alone: bool) -> dict[int, Item]:
+def _run_batch(
+    job: Job, batch: dict[int, Item], slots: threading.Semaphore | None, alone: bool
+) -> dict[int, Item]:
     cache = Cache(cache_folder())
     items = [replace(item) for item in batch.values()]
     if alone or not all(isinstance(item.image, str | bytes) for item in items):
         items = measure_batch(job, items, cache)
     else:
-        items = _measure_apart(job, items, cache, workers)
+        with slots or nullcontext():
+            items = _measure_apart(job, items, cache)
     for measurement in job.measurements:
         if measurement.finishes_centrally:
             with _central_finish:
@@ -188,17 +156,15 @@ def _run_batch(job: Job, batch: dict[int, Item], workers: int, alone: bool) -> d
     return dict(zip(batch, items, strict=True))
 
 
-def _measure_apart(
-    job: Job, items: list[Item], cache: Cache, workers: int, is_retry: bool = False
-) -> list[Item]:
+def _measure_apart(job: Job, items: list[Item], cache: Cache, is_retry: bool = False) -> list[Item]:
     """Measure in a worker. If that is lost, give each photo one more try, on its own."""
     try:
-        with POOL.borrow(workers) as worker:
+        with POOL.borrow() as worker:
             return worker.measure(job, items, cache)
     except WorkerLostError as error:
         if is_retry:
             return [Item(None, error=str(error))]
-    return [_measure_apart(job, [item], cache, workers, is_retry=True)[0] for item in items]
+    return [_measure_apart(job, [item], cache, is_retry=True)[0] for item in items]
 
 
 def _table(job: Job, items: Sequence[Item]) -> pa.Table:

@@ -1,8 +1,8 @@
 """Where joblib runs things: on this machine, or on a Dask cluster."""
 
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import closing, contextmanager
 from typing import Any
 
 from joblib import Parallel, cpu_count, parallel_config
@@ -12,34 +12,50 @@ from amda_core.errors import AmdaError
 SECONDS_TO_CONNECT = 10
 
 
-@dataclass(frozen=True)
 class Scheduler:
-    workers: int
-    client: Any = None  # Dask's
+    def __init__(self, workers: int, client: Any = None) -> None:
+        self.workers = workers
+        self.client = client  # Dask's, or None on one machine
+        # Held while a worker process is in use. On a cluster, Dask's threads set the limit.
+        self.slots = None if client else threading.Semaphore(workers)
+        self._is_closed = False
 
-    @property
-    def may_work_in_process(self) -> bool:
-        return self.client is None
-
-    def run(self, calls: Sequence[Any]) -> Iterator[Any]:
-        """Make `joblib.delayed` calls, and give their results as they come."""
-        if self.client is None:
-            # Twice as many threads as workers, so that a worker's next batch is always waiting.
-            settings = {"backend": "threading", "n_jobs": max(1, min(2 * self.workers, len(calls)))}
-        else:
+    def run(
+        self, calls: Sequence[Any], *, threads: int | None = None, in_order: bool = False
+    ) -> Iterator[Any]:
+        """Make `joblib.delayed` calls and give their results."""
+        if self.client:
             settings = {"backend": "dask", "n_jobs": -1, "client": self.client}
+        else:
+            # Twice as many threads as workers, so that a worker's next batch is always waiting.
+            threads = min(threads or 2 * self.workers, len(calls))
+            settings = {"backend": "threading", "n_jobs": threads}
+        if not calls:
+            return
         with parallel_config(**settings):
-            parallel = Parallel(batch_size=1, return_as="generator_unordered")
-        return parallel(calls)
+            order = "generator" if in_order else "generator_unordered"
+            parallel = Parallel(batch_size=1, return_as=order)
+        for result in parallel(calls):
+            yield result
+            if self._is_closed:  # Threads outlive an interrupted call, as in a notebook.
+                raise AmdaError("The run was interrupted.")
+
+    def close(self) -> None:
+        self._is_closed = True
+        if self.client:
+            self.client.close()
 
 
 @contextmanager
 def scheduling(jobs: int | None, address: str | None) -> Iterator[Scheduler]:
     if jobs is not None and jobs < 1:
         raise AmdaError(f"`jobs` must be 1 or more, not {jobs}. Leave it out to use every CPU.")
-    if address is None:
-        yield Scheduler(jobs or cpu_count())  # joblib counts affinity and container quotas
-        return
+    # joblib's count heeds the process's affinity and a container's quota.
+    with closing(_cluster(address) if address else Scheduler(jobs or cpu_count())) as scheduler:
+        yield scheduler
+
+
+def _cluster(address: str) -> Scheduler:
     try:
         from distributed import Client
     except ImportError as error:
@@ -50,5 +66,4 @@ def scheduling(jobs: int | None, address: str | None) -> Iterator[Scheduler]:
         raise AmdaError(
             f"No Dask scheduler answers at {address}. `dask scheduler` starts one."
         ) from error
-    with client:
-        yield Scheduler(max(1, sum(client.nthreads().values())), client)
+    return Scheduler(max(1, sum(client.nthreads().values())), client)

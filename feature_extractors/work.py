@@ -7,7 +7,7 @@ from typing import Any
 
 from amda_core.errors import AmdaError
 from feature_extractors.cache import Cache
-from feature_extractors.job import Item, Job
+from feature_extractors.job import OUT_OF_MEMORY, Item, Job
 from feature_extractors.loader import UnusableImageError, load, read_file
 from feature_extractors.measurement import Measurement
 from feature_extractors.padding import without_padding
@@ -23,6 +23,8 @@ def measure_batch(
             _measure_item(job, item, cache)
         except UnusableImageError as error:
             item.fail(str(error))
+        except MemoryError:
+            item.fail(OUT_OF_MEMORY)
         except AmdaError:
             raise
         except Exception as error:  # One odd photo must not end a run over millions.

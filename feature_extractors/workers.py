@@ -23,7 +23,7 @@ import cv2
 
 from amda_core.errors import AmdaError
 from feature_extractors.cache import Cache
-from feature_extractors.job import Item, Job
+from feature_extractors.job import CRASHED, TIMED_OUT, Item, Job
 from feature_extractors.work import measure_batch
 
 THREAD_LIMITS = (
@@ -66,6 +66,9 @@ class Worker:
             reply = pickle.load(self._replies)
         except (EOFError, OSError, pickle.UnpicklingError) as error:
             raise self._explain_end(job, time.monotonic() - started) from error
+        except KeyboardInterrupt:
+            self.stop()  # or the next caller would get this batch's reply
+            raise
         if isinstance(reply, Exception):
             raise reply
         return reply
@@ -76,9 +79,9 @@ class Worker:
         if not self._has_greeted and status > 0:
             return AmdaError("A worker process could not start. `amda doctor` may say why.")
         if seconds >= job.timeout:
-            return WorkerLostError(f"not done in {job.timeout:g} seconds; --timeout allows more")
+            return WorkerLostError(f"{TIMED_OUT} after {job.timeout:g} s; --timeout allows more")
         cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-        return WorkerLostError(f"the worker crashed on this file ({cause})")
+        return WorkerLostError(f"{CRASHED} on this file ({cause})")
 
     def stop(self) -> None:
         self.process.kill()
@@ -94,26 +97,23 @@ class Pool:
     def __init__(self) -> None:
         self._idle: list[Worker] = []
         self._busy: set[Worker] = set()
-        self._changed = threading.Condition()
+        self._lock = threading.Lock()
 
     @contextmanager
-    def borrow(self, limit: int) -> Iterator[Worker]:
-        """Give a worker, once fewer than `limit` are busy."""
-        with self._changed:
-            self._changed.wait_for(lambda: len(self._busy) < limit)
+    def borrow(self) -> Iterator[Worker]:
+        with self._lock:
             worker = self._idle.pop() if self._idle else Worker()
             self._busy.add(worker)
         try:
             yield worker
         finally:
-            with self._changed:
+            with self._lock:
                 self._busy.discard(worker)
                 if worker.process.poll() is None:
                     self._idle.append(worker)
-                self._changed.notify_all()
 
     def close(self) -> None:
-        with self._changed:
+        with self._lock:
             for worker in self._busy:
                 worker.process.kill()
             while self._idle:
