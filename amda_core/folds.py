@@ -123,7 +123,8 @@ def evenly_distributed(
     if not chosen.any():
         return chosen
     rated = scores[chosen]
-    edges = np.linspace(*np.percentile(rated, [1, 99]), SCORE_BANDS + 1)
+    low, high = np.percentile(rated, [1, 99])
+    edges = np.linspace(low, high, SCORE_BANDS + 1)
     bands = np.digitize(rated, edges[1:-1])
     sizes = np.bincount(bands)
     quota = max(sizes[sizes > 0].min(), LEAST_SHARE_PER_BAND * len(rated))

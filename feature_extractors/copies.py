@@ -38,7 +38,7 @@ BLOCK = 4096  # rows or pairs worked on at once
 ALIGNED_AT_ONCE = 128
 
 # The legacy generator, because its stream is frozen. Whole numbers keep the projections exact.
-_PLANES = np.random.RandomState(0).choice(np.float32([-1, 1]), (GIST_SIZE, TABLES * KEY_BYTES * 8))
+_PLANES = np.random.RandomState(0).choice([-1, 1], (GIST_SIZE, TABLES * KEY_BYTES * 8)).astype("f4")
 
 
 def matching_pairs(
@@ -122,9 +122,11 @@ def _search(table: int, rows: np.ndarray, codes: np.ndarray, mirrored: np.ndarra
 
 def _by_key(table: int, rows: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rows and their codes in this table, in an order that keeps each bucket in CPU cache."""
-    rows = rows[np.argsort(codes.view(np.uint16)[rows, table], kind="stable")].astype(np.int64)
     start = table * KEY_BYTES
-    return rows, codes[rows, start : start + CODE_BYTES]
+    window = np.ascontiguousarray(codes[:, start : start + CODE_BYTES])
+    keys = window.view(np.uint16)[:, 0].copy()
+    rows = rows[np.argsort(keys[rows], kind="stable")].astype(np.int64, copy=False)
+    return rows, window.take(rows, axis=0)
 
 
 def _confirmed(pairs: Pairs, gists: np.ndarray, sketches: np.ndarray, least_gist: float) -> Pairs:

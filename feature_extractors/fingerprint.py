@@ -6,6 +6,7 @@ and the edges of each direction are. A trim hardly moves it, so an index can loo
 """
 
 import base64
+import binascii
 from collections.abc import Sequence
 
 import cv2
@@ -22,18 +23,20 @@ FREQUENCY = np.hypot(*np.mgrid[:SKETCH_SIDE, :SKETCH_SIDE]).astype(np.float32)
 _DOWN, _ACROSS = np.nonzero((FREQUENCY > 0) & (FREQUENCY < 3.2))  # the gist's frequencies
 _MIRRORED_MAPS = (1, 1, 1, -1, -1, 1, 1)  # what mirroring does to the sign of each of `_maps`
 MIRRORED_GIST = np.outer(_MIRRORED_MAPS, (-1) ** _ACROSS).ravel().astype(np.float32)
-MIRRORED_SKETCH = np.resize(np.int8([1, -1]), SKETCH_SIDE)
+MIRRORED_SKETCH = np.resize(np.array([1, -1], np.int8), SKETCH_SIDE)
 GIST_SIZE = len(MIRRORED_GIST)
-SIZE = GIST_SIZE + SKETCH_SIDE**2  # a multiple of 3, so Base64 pads nothing
+SIZE = GIST_SIZE + SKETCH_SIDE**2  # bytes; Base64 makes 4 characters of every 3
 
-LEAST_DETAILED_SHARE = 0.06  # of a picture, or it counts as blank
+# A picture is blank unless this share of it has detail of this many grey levels.
+LEAST_DETAILED_SHARE = 0.1
+LEAST_DETAIL = 1.25
 
 
 class Fingerprint(Measurement):
     """Null for a flat or nearly blank picture: those all look alike without being copies."""
 
     name = "fingerprint"
-    version = "2"
+    version = "3"
     columns = {"fingerprint": "string"}  # noqa: RUF012
 
     def measure(self, photo: Photo) -> dict[str, str | None]:
@@ -46,12 +49,11 @@ FINGERPRINT = Fingerprint()
 
 def fingerprint_of(grey: np.ndarray) -> str | None:
     """The fingerprint of a float32 thumbnail with levels from 0 to 255."""
-    smooth = cv2.GaussianBlur(grey, (0, 0), 0.7)
-    if _is_blank(grey, smooth):
+    if _is_blank(grey):
         return None
     # Scenes have less of each higher frequency. Multiplying by it lets them all count alike.
     sketch = cv2.dct(grey)[:SKETCH_SIDE, :SKETCH_SIDE] * FREQUENCY
-    return base64.b64encode(_quantised(_gist(grey, smooth)) + _quantised(sketch)).decode()
+    return base64.b64encode(_quantised(_gist(grey)) + _quantised(sketch)).decode()
 
 
 def unpack(fingerprints: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -60,27 +62,30 @@ def unpack(fingerprints: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         raise AmdaError(
             "These fingerprints were not made by this version of amda. Build the manifest again."
         )
-    packed = b"".join(map(base64.b64decode, fingerprints))
-    levels = np.frombuffer(packed, np.int8).reshape(-1, SIZE)
+    packed = np.fromiter(map(binascii.a2b_base64, fingerprints), f"V{SIZE}", len(fingerprints))
+    levels = packed.view(np.int8).reshape(-1, SIZE)
     return levels[:, :GIST_SIZE], levels[:, GIST_SIZE:].reshape(-1, SKETCH_SIDE, SKETCH_SIDE)
 
 
-def _is_blank(grey: np.ndarray, smooth: np.ndarray) -> bool:
-    # Blurring leaves a gradient or a vignette as it is, except at the border.
-    detail = np.abs(grey - smooth)[2:-2, 2:-2]
-    visible = np.clip(grey.std() / 30, 0.5, 1)  # grey levels: less will do in a dim photo
-    return np.count_nonzero(detail > visible) < LEAST_DETAILED_SHARE * detail.size
+def _is_blank(grey: np.ndarray) -> bool:
+    # The band between two blurs has little of the noise. Gradients, vignettes and ruled lines are
+    # constant along rows or columns in it, and go with the medians.
+    detail = (cv2.GaussianBlur(grey, (0, 0), 1) - cv2.GaussianBlur(grey, (0, 0), 2))[4:-4, 4:-4]
+    for _ in range(2):
+        detail = (detail - np.sort(detail, axis=0)[len(detail) // 2]).T
+    return np.count_nonzero(np.abs(detail) > LEAST_DETAIL) < LEAST_DETAILED_SHARE * detail.size
 
 
-def _gist(grey: np.ndarray, smooth: np.ndarray) -> np.ndarray:
-    spectra = (_WAVES @ _maps(grey, smooth) @ _WAVES.T)[:, _DOWN, _ACROSS]
+def _gist(grey: np.ndarray) -> np.ndarray:
+    spectra = (_WAVES @ _maps(grey) @ _WAVES.T)[:, _DOWN, _ACROSS]
     spectra *= FREQUENCY[_DOWN, _ACROSS] ** 0.7
     lengths = np.linalg.norm(spectra, axis=1, keepdims=True)
     return spectra / np.maximum(lengths, 1e-3)
 
 
-def _maps(grey: np.ndarray, smooth: np.ndarray) -> np.ndarray:
+def _maps(grey: np.ndarray) -> np.ndarray:
     """Brightness, the strength of edges, and five harmonics of their direction."""
+    smooth = cv2.GaussianBlur(grey, (0, 0), 0.7)
     slopes = cv2.Sobel(smooth, -1, 1, 0) + 1j * cv2.Sobel(smooth, -1, 0, 1)
     steepness = np.abs(slopes)
     steepness = np.hypot(steepness, 0.3 * steepness.mean())  # noise in a clear sky has no direction
