@@ -3,7 +3,7 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -58,6 +58,11 @@ def check_replaceable(folder: Path, *, marker: str) -> None:
         folder.is_dir() and any(folder.iterdir()) and not (folder / marker).exists()
     ):
         raise AmdaError(f"{folder} holds something else already. Name a new or empty folder.")
+
+
+def check_not_an_input(out: StrPath, inputs: Iterable[StrPath]) -> None:
+    if Path(out).resolve() in {Path(path).resolve() for path in inputs}:
+        raise AmdaError(f"{out} is an input too, and would be lost. Name another file to write to.")
 
 
 def _draft_beside(target: Path) -> Path:

@@ -13,9 +13,6 @@ ONE_POINT = 0.1
 GAPS = (0, 0.1, 0.5, 1.0, 1.5, 2.0)  # in points
 ROUNDING = 1e-9  # 0.8 - 0.7 exceeds 0.1 in floating point
 
-# These compare values and not only their order, so they need predictions on the ratings' scale.
-SCALE_BOUND = ("mse", "accuracy", "within_one")
-
 
 class Agreement:
     """The five metrics, in every resample of a set of photos."""
