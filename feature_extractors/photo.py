@@ -31,11 +31,7 @@ class Photo:
         """
         size = (width, height)
         if size not in self._derived:
-            source = self._smallest_covering(width, height)
-            shrinks = source.shape[1] >= width and source.shape[0] >= height
-            self._derived[size] = cv2.resize(
-                source, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
-            )
+            self._derived[size] = _resize(self._smallest_covering(width, height), width, height)
         return self._derived[size]
 
     def _smallest_covering(self, width: int, height: int) -> np.ndarray:
@@ -49,3 +45,17 @@ class Photo:
                 # Bilinear halving averages 2x2 blocks, and drops no edge where a side is odd.
                 half = ((columns + 1) // 2, (rows + 1) // 2)
                 self._halvings.append(cv2.resize(self._halvings[-1], half))
+
+
+def _resize(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
+    rows, columns = pixels.shape[:2]
+    if (columns, rows) == (width, height):
+        return pixels
+    if columns > 4 * width:  # a panorama
+        pixels = cv2.resize(pixels, (2 * width, rows), interpolation=cv2.INTER_AREA)
+    elif rows > 4 * height:
+        pixels = cv2.resize(pixels, (columns, 2 * height), interpolation=cv2.INTER_AREA)
+    elif columns <= width and rows <= height:
+        return cv2.resize(pixels, (width, height))
+    # Four bilinear samples a pixel come within a level or so of INTER_AREA, in a third of the time.
+    return cv2.resize(cv2.resize(pixels, (2 * width, 2 * height)), (width, height))

@@ -70,14 +70,10 @@ class ShardFolder:
             )
         measured = measure_shard(archive, self.job, where, advance)
         table = measured.table
-        if (
-            earlier
-            and table["key"].null_count
-            and len(table) <= earlier["rows"] > earlier["errors"]
-        ):
-            if earlier["is_complete"]:
-                log.warning(f"{archive.url}: {table['error'][-1]}. {output} is kept as it was.")
-                return Outcome(output, earlier["rows"], earlier["errors"], was_finished=True)
+        is_broken = table["key"].null_count > 0
+        if is_broken and earlier and earlier["is_complete"]:
+            log.warning(f"{archive.url}: {table['error'][-1]}. {output} is kept as it was.")
+            return Outcome(output, earlier["rows"], earlier["errors"], was_finished=True)
         outcome = _write(output, table, record)
         outcome.skipped = measured.skipped
         return outcome
