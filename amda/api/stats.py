@@ -1,0 +1,52 @@
+"""`amda.stats`: statistics and an audit of a manifest."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from amda.reports import check_destinations
+from amda_builder.statistics.audit import Audit
+from amda_core.files import StrPath, replacing
+from amda_core.manifest import Manifest
+from amda_core.progress import log
+
+
+def stats(
+    manifest: StrPath,
+    *,
+    html: StrPath | None = None,
+    images: bool = True,
+    figures: StrPath | None = None,
+    thresholds: Mapping[str, float] | None = None,
+    lists: StrPath | None = None,
+    gallery: int | None = None,
+    jobs: int | None = None,
+) -> dict[str, Any]:
+    """Describe and audit a manifest, and give what `amda stats --json` prints.
+
+    Args:
+        manifest: the file that `build`, `features` or `score` wrote.
+        html: a file to write the report to.
+        images: whether the report holds thumbnails of the photos.
+        figures: a folder for the figures (SVG, PNG) and tables (Markdown, LaTeX).
+        thresholds: those of the quality flags to change, such as `{"blurry": 0.3}`.
+        lists: a folder for the ids of flagged, unreadable and copied photos, a file for each kind.
+        gallery: the most rows in the report's gallery.
+        jobs: how many thumbnails to make at once.
+    """
+    check_destinations(html, figures)
+    audit = Audit(Manifest.read(manifest), thresholds)
+    if lists is not None:
+        _write_lists(audit, Path(lists))
+    if html is not None or figures is not None:
+        from amda.reports.report import Report  # imports Matplotlib
+
+        Report(audit).write(html, figures=figures, images=images, jobs=jobs, gallery_size=gallery)
+    return audit.summary
+
+
+def _write_lists(audit: Audit, folder: Path) -> None:
+    for name, ids in audit.id_lists().items():
+        with replacing(folder / f"{name}.txt") as draft:
+            draft.write_text("".join(f"{line}\n" for line in ids.tolist()), encoding="utf-8")
+    log.info(f"Wrote lists of ids to {folder}")

@@ -1,0 +1,116 @@
+"""Putting a report together, and writing it as a page or as separate figures."""
+
+import base64
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from amda.reports import gallery
+from amda.reports.blocks import Block, Photos
+from amda.reports.dataset import dataset_part, feature_columns
+from amda.reports.plotting import Chart
+from amda.reports.table import Table, cell_text
+from amda_builder.statistics.audit import Audit
+from amda_core.files import StrPath, replacing
+
+if TYPE_CHECKING:
+    from amda_model.evaluation import Evaluation
+
+
+class Report:
+    def __init__(self, audit: Audit | None, evaluations: Sequence["Evaluation"] = ()) -> None:
+        self.audit = audit
+        self.parts = []
+        if evaluations:
+            from amda.reports.model import model_part
+
+            self.parts.append(model_part(evaluations))
+        if audit is not None:
+            self.parts.append(dataset_part(audit))
+
+    def write(
+        self,
+        out: StrPath | None,
+        *,
+        figures: StrPath | None,
+        images: bool,
+        jobs: int | None,
+        gallery_size: int | None = None,
+    ) -> None:
+        if out is not None:
+            data = self._script_data(images, jobs, gallery_size)
+            page = _templates().get_template("report.jinja").render(parts=self.parts, data=data)
+            _write_text(Path(out), page)
+        if figures is not None:
+            self._save_figures(Path(figures))
+
+    def _blocks(self) -> Iterator[Block | None]:
+        return (
+            block for part in self.parts for section in part.sections for block in section.blocks
+        )
+
+    def _script_data(self, images: bool, jobs: int | None, most: int | None) -> dict[str, Any]:
+        shelved = (block.shelves for block in self._blocks() if isinstance(block, Photos))
+        paths = {card.id: card.path for shelves in shelved for s in shelves for card in s.cards}
+        rows = None
+        if self.audit is not None and len(self.audit.rows):
+            pictured = images and self.audit.rows["path"].notna().any()
+            default = gallery.MOST_WITH_PICTURES if pictured else gallery.MOST_WITHOUT
+            chosen = gallery.choose_rows(self.audit, most or default)
+            paths |= chosen.drop(self.audit.problems.index, errors="ignore").pipe(_paths_by_id)
+            features = [name for group in feature_columns(self.audit).values() for name in group]
+            rows = gallery.gallery_data(self.audit, chosen, features)
+        return {"gallery": rows, "pictures": _thumbnails(paths, jobs) if images else []}
+
+    def _save_figures(self, folder: Path) -> None:
+        for block in self._blocks():
+            if isinstance(block, Chart):
+                _write_text(folder / f"{block.name}.svg", block.svg)
+                with replacing(folder / f"{block.name}.png") as draft:
+                    block.save_png(draft)
+            elif isinstance(block, Table):
+                _write_text(folder / f"{block.name}.md", block.markdown())
+                _write_text(folder / f"{block.name}.tex", block.latex())
+
+
+def _paths_by_id(rows: Any) -> dict[str, str]:
+    return rows.set_index("id")["path"].dropna().to_dict()
+
+
+def _thumbnails(paths: Mapping[str, str | None], jobs: int | None) -> list[tuple[str, str]]:
+    """Ids with their pictures, in Base64. A photo that cannot be read has none."""
+    known = {name: path for name, path in paths.items() if path}
+    if not known:
+        return []
+    # Not needed for a report on labels alone.
+    from feature_extractors.runner import measure
+    from feature_extractors.thumbnail import THUMBNAIL
+
+    measured = measure(list(known.values()), [THUMBNAIL], jobs=jobs, task="Thumbnails")
+    pictures = measured["thumbnail"].set_axis(list(known)).dropna()
+    return [(name, base64.b64encode(webp).decode()) for name, webp in pictures.items()]
+
+
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("amda.reports", "page"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"cell": cell_text, "around_commands": re.compile("`(amda .*?)`").split}
+    templates.tests |= {
+        "table": lambda block: isinstance(block, Table),
+        "chart": lambda block: isinstance(block, Chart),
+    }
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    return templates
+
+
+def _write_text(file: Path, text: str) -> None:
+    with replacing(file) as draft:
+        draft.write_text(text, encoding="utf-8")
