@@ -3,6 +3,7 @@
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from timeit import timeit
 
 import numpy as np
 import onnxruntime as ort
@@ -18,19 +19,28 @@ PROVIDERS = {
     CUDA: "CUDAExecutionProvider",
     WEBGPU: "WebGpuExecutionProvider",
 }
+TRIAL_PHOTOS = 2
 FATAL_ONLY = 4  # Its errors reach us as exceptions anyway.
+
+
+def check_device(device: str) -> None:
+    if device not in DEVICES:
+        raise AmdaError(f"There is no device {device!r}. Choose from {', '.join(DEVICES)}.")
 
 
 def choose_runtime(graph: Path, device: str) -> str:
     """Give the first runtime that `device` allows and that really runs this graph."""
-    if device not in DEVICES:
-        raise AmdaError(f"There is no device {device!r}. Choose from {', '.join(DEVICES)}.")
+    check_device(device)
     failures = []
     for runtime in [] if device == "cpu" else gpu_runtimes(software=device == "gpu"):
         try:
-            _try_out(graph, runtime)
+            seconds = _seconds_per_batch(graph, runtime)
         except Exception as error:  # ONNX Runtime's errors have no narrower common class.
             failures.append(f"{runtime} is installed but does not work ({error}).")
+            continue
+        # A card without a Vulkan driver is listed all the same, and then emulated in software.
+        if device == "auto" and runtime == WEBGPU and seconds > _seconds_per_batch(graph, CPU):
+            failures.append("WebGPU is slower here than one core of the CPU.")
         else:
             return runtime
     if device == "gpu":
@@ -70,10 +80,12 @@ def open_session(graph: Path, runtime: str = CPU, *, threads: int = 1) -> ort.In
     return session
 
 
-def _try_out(graph: Path, runtime: str) -> None:
+def _seconds_per_batch(graph: Path, runtime: str) -> float:
     session = open_session(graph, runtime)
     (pixels,) = session.get_inputs()
-    session.run(None, {pixels.name: np.zeros((1, *pixels.shape[1:]), np.uint8)})
+    batch = {pixels.name: np.zeros((TRIAL_PHOTOS, *pixels.shape[1:]), np.uint8)}
+    session.run(None, batch)  # The first run compiles kernels.
+    return timeit(lambda: session.run(None, batch), number=1)
 
 
 @cache

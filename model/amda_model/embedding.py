@@ -2,17 +2,16 @@
 
 import tempfile
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import onnxruntime as ort
 
 from amda_core.files import StrPath
 from amda_core.progress import log
 from amda_model.backbones import SIDE, find_backbone
-from amda_model.devices import CPU, choose_runtime, open_session
+from amda_model.devices import CPU, check_device, choose_runtime
 from amda_model.graphs import Graph, backbone_graph
+from amda_model.network import EACH_WORKERS_GPU, Network
 from feature_extractors.measurement import Measurement
 from feature_extractors.photo import Photo
 
@@ -35,30 +34,33 @@ def backbone_pixels(photo: Photo) -> np.ndarray:
 
 
 class Embedding(Measurement):
-    """The column `vector`, from any graph that takes `pixels` and gives `vectors`."""
+    """The column `vector`, from any graph that takes `pixels` and gives `vectors`.
 
-    def __init__(self, graph: Graph, device: str = "auto", *, threads: int = 1) -> None:
-        self.graph = graph
-        self.runtime = choose_runtime(graph.path, device)
-        self.threads = threads
+    With `remote`, it will run on a cluster, whose devices cannot be seen from here.
+    """
+
+    def __init__(
+        self, graph: Graph, device: str = "auto", *, threads: int = 1, remote: bool = False
+    ) -> None:
+        if remote:
+            check_device(device)
+            runtime = EACH_WORKERS_GPU if device == "gpu" else CPU
+        else:
+            runtime = choose_runtime(graph.path, device)
+        log.info(f"The backbone runs on {runtime} (ONNX Runtime).")
+        self.network = Network(graph, runtime, threads)
         self.name = f"embedding-{graph.digest}"
         self.version = f"{PREPROCESSING['version']}-{graph.digest}"
         self.columns = {"vector": "vector"}
-        self.batch_size = 1 if self.runtime == CPU else GPU_BATCH
-        self.finishes_centrally = self.runtime != CPU  # One process feeds the GPU for all workers.
-        log.info(f"The backbone runs on {self.runtime} (ONNX Runtime).")
+        # One process feeds the GPU with batches while all the workers decode.
+        self.finishes_centrally = runtime != CPU
+        self.batch_size = GPU_BATCH if self.finishes_centrally else 1
 
     def measure(self, photo: Photo) -> np.ndarray:
         return backbone_pixels(photo)
 
     def finish(self, measured: Sequence[np.ndarray]) -> Sequence[Mapping[str, Any]]:
-        return [{"vector": vector} for vector in self.vectors(measured)]
-
-    def vectors(self, pixels: Sequence[np.ndarray]) -> np.ndarray:
-        session = _session(self.graph, self.runtime, self.threads)
-        size = self.batch_size
-        batches = (np.stack(pixels[start : start + size]) for start in range(0, len(pixels), size))
-        return np.concatenate([session.run(None, {"pixels": batch})[0] for batch in batches])
+        return [{"vector": vector} for vector in self.network(pixels=np.stack(measured))]
 
 
 def embed(
@@ -96,8 +98,3 @@ def embed(
 def _mapped_zeros(rows: int, width: int) -> np.ndarray:
     with tempfile.TemporaryFile() as file:  # The mapping outlives the file, and frees its space.
         return np.memmap(file, np.float32, "w+", shape=(rows, width))
-
-
-@lru_cache(maxsize=4)
-def _session(graph: Graph, runtime: str, threads: int) -> ort.InferenceSession:
-    return open_session(graph.path, runtime, threads=threads)

@@ -16,7 +16,7 @@ RECIPE = 1  # Raise it whenever the same weights would give another graph.
 
 @dataclass(frozen=True)
 class Graph:
-    """An ONNX file from `pixels` to `vectors`. Its digest names those vectors in the cache."""
+    """An ONNX file. Its digest names its results in the cache."""
 
     path: Path
     digest: str
@@ -31,6 +31,9 @@ def backbone_graph(
 ) -> Graph:
     """The graph that pools this backbone at all depths. `weights` is a folder, if not the hub's."""
     precision = precision or backbone.precision
+    if precision not in backbone.precisions:
+        offered = " or ".join(backbone.precisions)
+        raise AmdaError(f"{backbone.name} runs in {offered}, not in {precision}.")
     origin = backbone.revision if weights is None else _digest(weights_file(backbone, weights))
     stem = f"{backbone.name}-{origin[:12]}-{precision}-{RECIPE}"
     folder = cache_folder() / "graphs"

@@ -18,9 +18,14 @@ class Backbone:
     revision: str
     megabytes: int  # to download
     depths: tuple[int, ...]  # the widths of the vector's parts, from shallow to deep
-    precision: str = "float32"  # or "int8", where that was measured to cost next to nothing
+    # The first is the default: int8 where it was measured to cost under 0.005 SROCC.
+    precisions: tuple[str, ...]
     mean: Channels = IMAGENET_MEAN  # of RGB in 0-1, as the weights were trained
     std: Channels = IMAGENET_STD
+
+    @property
+    def precision(self) -> str:
+        return self.precisions[0]
 
     @property
     def width(self) -> int:
@@ -33,6 +38,7 @@ B0 = Backbone(
     revision="1b5383e5f79cc0f7fc067e372f8f26a5fa73f26a",
     megabytes=21,
     depths=(32, 144, 240, 480, 672, 1152, 1152, 1280),
+    precisions=("float32",),
 )
 DINOV2 = Backbone(
     name="dinov2-small",
@@ -40,6 +46,7 @@ DINOV2 = Backbone(
     revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
     megabytes=88,
     depths=(384,) * 5,
+    precisions=("float32", "int8"),
 )
 SIGLIP2 = Backbone(
     name="siglip2-base",
@@ -47,6 +54,7 @@ SIGLIP2 = Backbone(
     revision="75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
     megabytes=1501,
     depths=(768,) * 5,
+    precisions=("int8", "float32"),
     mean=(0.5, 0.5, 0.5),
     std=(0.5, 0.5, 0.5),
 )
