@@ -21,6 +21,25 @@ METADATA_KEY = b"amda"
 ATTRIBUTES = ("light", "color", "composition")
 STANDARD_LABELS = ("overall", *ATTRIBUTES)
 SPLITS = ("train", "valid", "test")
+RELEASE_PREFIX = "release_"  # before the features that AMD-A's authors stored
+
+FIRST_COLUMNS = ("id", "source", "category", "path", "split", "group")
+IMAGE_COLUMNS = ("width", "height", "sha256", "fingerprint", "error")
+OTHER_COLUMNS = ("votes", "spread", "weight", "fold", "moved_from", "photo_key")
+
+
+def is_reserved(column: str) -> bool:
+    """Whether amda itself may write a column of this name."""
+    own = {*FIRST_COLUMNS, *STANDARD_LABELS, *IMAGE_COLUMNS, *OTHER_COLUMNS}
+    return column in own or column.startswith(("raw_", "predicted_", RELEASE_PREFIX))
+
+
+class Coverage(BaseModel):
+    """How many of the release's rows were found in the raw downloads."""
+
+    rows: int
+    with_ratings: int
+    with_image: int | None  # None where images were not looked for
 
 
 class SourceInfo(BaseModel):
@@ -34,7 +53,10 @@ class SourceInfo(BaseModel):
     checksums: dict[str, str] = {}  # label file -> SHA-256
     rows_read: int = 0
     rows_kept: int = 0
-    left_out: dict[str, int] = {}  # reason -> rows
+    left_out: dict[str, int] = {}  # reason -> rows; with rows_kept they add up to rows_read
+    notes: list[str] = []  # what else the build said of this source, a sentence each
+    coverage: dict[str, Coverage] = {}  # by split, for the release joined to raw downloads
+    calibration: dict[str, str] = {}  # label -> how it was mapped onto another source, in words
 
 
 class ManifestInfo(BaseModel):
@@ -44,6 +66,8 @@ class ManifestInfo(BaseModel):
     sources: list[SourceInfo] = []
     feature_versions: dict[str, str] = {}  # feature group -> version of the stored columns
     synthetic: bool = False  # some ratings were made by a program, not by people
+    averaged: bool = False  # each attribute is the mean of its own rating and `overall`
+    splits: dict[str, Any] = {}  # rows moved to stay with their group, and leaks that were kept
 
 
 @dataclass

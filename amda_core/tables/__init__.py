@@ -1,6 +1,6 @@
 """The one reader of users' tables: CSV, TSV, workbooks, JSON, JSON Lines and Parquet."""
 
-from amda_core.tables.cells import ANY_NUMBER, TEXT, Scale, plain_name, to_numbers
+from amda_core.tables.cells import ANY_NUMBER, TEXT, Scale, plain_name, to_numbers, to_text
 from amda_core.tables.reader import read_list, read_table
 from amda_core.tables.text import read_text
 
@@ -13,4 +13,5 @@ __all__ = [
     "read_table",
     "read_text",
     "to_numbers",
+    "to_text",
 ]

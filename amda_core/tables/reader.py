@@ -67,12 +67,14 @@ def read_table(
     return _named_columns(grid.without_blank_rows(), file, found, numbers, missing)
 
 
-def read_list(file: StrPath, names: Sequence[str], *, numbers: Numbers = ()) -> pd.DataFrame:
+def read_list(
+    file: StrPath, names: Sequence[str], *, numbers: Numbers = (), missing: Collection[str] = ()
+) -> pd.DataFrame:
     """Like `read_table`, for values with spaces between them and no header."""
     file = _existing(file)
     grid = read_spaced(read_text(file), file, list(names))
     positions = {name: at for at, name in enumerate(names)}
-    return _named_columns(grid, file, positions, numbers, missing=())
+    return _named_columns(grid, file, positions, numbers, missing)
 
 
 def _existing(file: StrPath) -> Path:
