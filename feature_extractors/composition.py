@@ -3,14 +3,9 @@
 import math
 from itertools import product
 
-from feature_extractors import layouts
-from feature_extractors.circles import find_circle
-from feature_extractors.edges import find_edges
-from feature_extractors.lines import find_lines
 from feature_extractors.measurement import Measurement
 from feature_extractors.photo import Photo
 from feature_extractors.subject import subject_centre, subject_map
-from feature_extractors.symmetry import mirror_symmetry
 
 GOLDEN = (3 - math.sqrt(5)) / 2
 GOLDEN_POINTS = tuple(product((GOLDEN, 1 - GOLDEN), repeat=2))
@@ -31,13 +26,15 @@ COMPOSITION_FEATURES = (
 
 class Composition(Measurement):
     name = "composition"
-    version = "0.1"
+    version = "0.3"
     columns = dict.fromkeys((*COMPOSITION_FEATURES, "subject_x", "subject_y"), "float64")
 
     def measure(self, photo: Photo) -> dict[str, float]:
+        from feature_extractors.shapes import shape_features  # Numba: not for a cached rerun
+
         x, y = subject_centre(photo.derived(subject_map))
         placement = subject_placement(x, y, photo.width, photo.height)
-        return placement | shape_features(photo) | {"subject_x": x, "subject_y": y}
+        return placement | photo.derived(shape_features) | {"subject_x": x, "subject_y": y}
 
 
 def subject_placement(x: float, y: float, width: float, height: float) -> dict[str, float]:
@@ -49,23 +46,6 @@ def subject_placement(x: float, y: float, width: float, height: float) -> dict[s
     return {
         "composition_golden_section": max(nearness(*point) for point in GOLDEN_POINTS),
         "composition_center": nearness(0.5, 0.5),
-    }
-
-
-def shape_features(photo: Photo) -> dict[str, float]:
-    """The eight features of lines and shapes."""
-    edges, lines = photo.derived(find_edges), photo.derived(find_lines)
-    circle = photo.derived(find_circle)
-    size = complex(edges.width, edges.height)
-    return {
-        "composition_slant": layouts.slant(lines, size),
-        "composition_triangle": layouts.triangle(lines, size),
-        "composition_guideline": layouts.guideline(lines, size),
-        "composition_thirds": layouts.thirds(lines, size),
-        "composition_symmetry": mirror_symmetry(photo),
-        "composition_diagonal": layouts.diagonal(lines, size),
-        "composition_frame": layouts.frame(lines, size),
-        "composition_circle": circle.strength if circle else 0.0,
     }
 
 

@@ -21,11 +21,12 @@ FLAT = 8  # levels by which a border may vary, as JPEG makes it do
 
 class Quality(Measurement):
     name = "quality"
-    version = "0.1"
+    version = "0.2"
     columns = dict.fromkeys(
         (
             "quality_sharpness",
             "quality_noise",
+            "quality_brightness",
             "quality_contrast",
             "quality_clipped_shadows",
             "quality_clipped_highlights",
@@ -95,6 +96,7 @@ def tones(luma: np.ndarray) -> dict[str, float]:
     darkest, lightest = np.searchsorted(shares.cumsum(), (0.01, 0.99))
     used = shares[shares > 0]
     return {
+        "quality_brightness": float(shares @ np.arange(256)),
         "quality_contrast": float(lightest - darkest) / 255,
         "quality_clipped_shadows": float(shares[: BLACK + 1].sum()),
         "quality_clipped_highlights": float(shares[WHITE:].sum()),
