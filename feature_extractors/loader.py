@@ -22,7 +22,7 @@ from feature_extractors.srgb import DamagedProfileError, apply_profile, array_to
 
 ImageInput = StrPath | bytes | np.ndarray | Image.Image
 
-VERSION = "1"  # changes whenever some file's pixels would, which retires every cached value
+VERSION = "2"  # changes whenever some file's pixels would, which retires every cached value
 MAX_PIXELS = 250_000_000
 MAX_FILE_BYTES = 2**31
 # Pillow reads many more, some by running other programs.

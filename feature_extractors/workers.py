@@ -51,7 +51,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,
-            start_new_session=True,  # Ctrl-C is for the parent to handle.
+            process_group=0,  # Ctrl-C is for the parent to handle.
         )
         self._requests = cast(IO[bytes], self.process.stdin)
         self._replies = cast(IO[bytes], self.process.stdout)
@@ -131,6 +131,7 @@ def serve() -> None:
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, sys.stdout.fileno())  # A library that prints must not garble the replies.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Windows it comes all the same.
     cv2.setNumThreads(1)
     with suppress(EOFError, BrokenPipeError):
         _send(True, replies)
