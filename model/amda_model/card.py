@@ -18,6 +18,7 @@ BACKBONE_FILE = "backbone.onnx"  # pixels -> `vectors`; absent without a backbon
 HEADS_FILE = "heads.onnx"  # `vectors` and `features`, as far as the model has them -> `scores`
 WEIGHTS_FILE = "weights.safetensors"
 SEEN_FILE = "seen.parquet"
+FOLDS_FILE = "folds.parquet"  # only after cross-validation
 
 NO_BACKBONE = "none"
 RELEASE_PREFIX = "release_"
@@ -104,8 +105,7 @@ class ModelCard(BaseModel):
 
     def feature_matrix(self, rows: pd.DataFrame) -> np.ndarray:
         """The input `features` of the heads for these rows."""
-        values = rows[self.feature_columns].to_numpy(np.float32, na_value=np.nan)
-        return np.where(np.isnan(values), np.float32(self.feature_means), values)
+        return feature_values(rows, self.feature_columns, self.feature_means)
 
     def on_source_scale(self, label: str, scores: np.ndarray, sources: pd.Series) -> np.ndarray:
         """Scores as each row's source would give them. An unknown source keeps the mean scale."""
@@ -113,3 +113,8 @@ class ModelCard(BaseModel):
         scale = sources.map({name: known[name].scale for name in known}).astype(float).fillna(1)
         offset = sources.map({name: known[name].offset for name in known}).astype(float).fillna(0)
         return np.clip(offset.to_numpy() + scale.to_numpy() * scores, 0, 1)
+
+
+def feature_values(rows: pd.DataFrame, columns: list[str], means: list[float]) -> np.ndarray:
+    values = rows[columns].to_numpy(np.float32, na_value=np.nan)
+    return np.where(np.isnan(values), np.array(means, np.float32), values)
