@@ -5,15 +5,14 @@ import tarfile
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import IO, Any, NamedTuple
-
-import fsspec
 
 from feature_extractors.file_types import SIGNATURE_BYTES, is_photo, suffix
 from feature_extractors.job import BROKEN_ARCHIVE, Item
 from feature_extractors.padding import MAX_SIDECAR_BYTES, Size, original_size
+from feature_extractors.storage import absolute, reading
 
 MAX_MEMBER_BYTES = 2**28
 # An archive may expand this many times over, and by this many bytes besides.
@@ -29,13 +28,17 @@ class Member(NamedTuple):
 
 @dataclass
 class Archive:
-    url: str
+    name: str  # as the user gave it
     size: int
+    url: str = field(init=False)  # the same from any working folder
+
+    def __post_init__(self) -> None:
+        self.url = absolute(self.name)
 
     def photos(self, skipped: Counter[str]) -> Iterator[tuple[str | None, Item]]:
         """Give each photo's name and item. Damage that ends the reading is an item with no name."""
         try:
-            with fsspec.open(self.url, expand=False) as file:
+            with reading(self.url) as file:
                 yield from self._with_sidecars(self._members(file, skipped), skipped)
         except Exception as error:  # Each decompressor and file system has errors of its own.
             yield None, Item(None, error=f"{BROKEN_ARCHIVE} ({error or type(error).__name__})")

@@ -27,7 +27,7 @@ from feature_extractors.runner import to_frame
 from feature_extractors.scheduling import Scheduler, scheduling
 from feature_extractors.shard_folder import Outcome, ShardFolder, output_names
 from feature_extractors.shards import Measured, for_each_archive, measure_shard
-from feature_extractors.storage import is_url, writing
+from feature_extractors.storage import absolute, is_url, writing
 
 if TYPE_CHECKING:
     from amda_core.manifest import Manifest
@@ -103,7 +103,7 @@ class _Bulk:
         self, found: Found, url: str, source: str, rows: pd.DataFrame | None = None
     ) -> pd.DataFrame:
         """`rows` are a manifest's, which then stands in for `found`."""
-        folder = ShardFolder(url, self.job, output_names(found.archives))
+        folder = ShardFolder(absolute(url), self.job, output_names(found.archives))
         count = len(found.photos if rows is None else rows)
         starts = range(0, count, PHOTOS_PER_SHARD)
         total = sum(min(PHOTOS_PER_SHARD, count - start) for start in starts[self.share])

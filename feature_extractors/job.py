@@ -11,10 +11,11 @@ from feature_extractors.padding import Size
 TIMEOUT = 60.0
 
 # How those errors begin that another try may not meet. A shard with one is not finished.
-CRASHED, TIMED_OUT, OUT_OF_MEMORY, BROKEN_ARCHIVE = PASSING_FAULTS = (
+CRASHED, TIMED_OUT, OUT_OF_MEMORY, NOT_MEASURED, BROKEN_ARCHIVE = PASSING_FAULTS = (
     "the worker crashed",
     "timed out",
     "out of memory",
+    "could not be measured",
     "the archive cannot be read",
 )
 

@@ -13,16 +13,18 @@ from pathlib import Path
 import cv2
 import numpy as np
 import simplejpeg
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
 from amda_core.errors import AmdaError
 from amda_core.files import StrPath
+from feature_extractors.named_gamuts import named_profile
 from feature_extractors.photo import Photo
-from feature_extractors.srgb import DamagedProfileError, apply_profile, array_to_rgb, image_to_rgb
+from feature_extractors.profiles import DamagedProfileError, convert_rgb
+from feature_extractors.srgb import array_to_rgb, image_to_rgb
 
 ImageInput = StrPath | bytes | np.ndarray | Image.Image
 
-VERSION = "2"  # changes whenever some file's pixels would, which retires every cached value
+VERSION = "3"  # changes whenever some file's pixels would, which retires every cached value
 MAX_PIXELS = 250_000_000
 MAX_FILE_BYTES = 2**31
 # Pillow reads many more, some by running other programs.
@@ -30,7 +32,7 @@ FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "HEIF")
 # libjpeg's complaints after which it invents pixels. Its others are about harmless quirks.
 JPEG_DATA_LOST = ("premature end", "instead of rst", "bad huffman code", "bad arithmetic code")
 
-_pillow_limit = threading.Lock()
+_pillow_settings = threading.Lock()
 
 
 class UnusableImageError(AmdaError):
@@ -82,14 +84,16 @@ def _explaining_failures() -> Iterator[None]:
             "not a JPEG, PNG, WebP, TIFF, BMP, GIF, AVIF or HEIC image, or its header is damaged"
         ) from error
     except Exception as error:  # Decoders raise errors of every kind on damaged data.
-        raise UnusableImageError(f"truncated or damaged ({str(error).strip()})") from error
+        raise UnusableImageError(
+            f"truncated, damaged or unsupported ({str(error).strip()})"
+        ) from error
 
 
 def _open(data: bytes) -> Image.Image:
     """Read the header alone."""
     if not data:
         raise UnusableImageError("the file is empty")
-    with _without_pillows_limit():
+    with _strict_pillow():
         try:
             return Image.open(io.BytesIO(data), formats=FORMATS[:2])
         except UnidentifiedImageError:
@@ -100,20 +104,27 @@ def _open(data: bytes) -> Image.Image:
 @cache
 def _register_rarer_formats() -> None:
     import pillow_heif
+    from PIL import AvifImagePlugin
 
     Image.init()
     Image.register_open("HEIF", pillow_heif.HeifImageFile, pillow_heif.is_supported)
+    if cv2.getNumThreads() == 1:  # as in a worker
+        pillow_heif.options.DECODE_THREADS = AvifImagePlugin.DEFAULT_MAX_THREADS = 1
 
 
 @contextmanager
-def _without_pillows_limit() -> Iterator[None]:
-    """Pillow refuses 200-megapixel phone photos. Its limit is global, so it is put back."""
-    with _pillow_limit, warnings.catch_warnings(action="ignore"):
-        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+def _strict_pillow() -> Iterator[None]:
+    """Pillow refuses 200-megapixel phone photos, and other code may tell it to pad cut files.
+
+    Both settings are global, so they are put back.
+    """
+    with _pillow_settings, warnings.catch_warnings(action="ignore"):
+        before = Image.MAX_IMAGE_PIXELS, ImageFile.LOAD_TRUNCATED_IMAGES
+        Image.MAX_IMAGE_PIXELS, ImageFile.LOAD_TRUNCATED_IMAGES = None, False
         try:
             yield
         finally:
-            Image.MAX_IMAGE_PIXELS = limit
+            Image.MAX_IMAGE_PIXELS, ImageFile.LOAD_TRUNCATED_IMAGES = before
 
 
 def _decode(image: Image.Image, data: bytes | None, max_pixels: int) -> Photo:
@@ -123,17 +134,24 @@ def _decode(image: Image.Image, data: bytes | None, max_pixels: int) -> Photo:
             "--max-pixels raises it"
         )
     pixels = _decode_plain_jpeg(image, data) if data else None
-    if pixels is None:
-        with _without_pillows_limit():
+    with _strict_pillow():
+        if pixels is None:
             image.load()
-    warning = None
+        orientation = _orientation(image)  # After loading, which turns a TIFF by itself.
     profile = image.info.get("icc_profile")
+    if not profile and data and image.format in ("HEIF", "AVIF"):
+        profile = named_profile(data)
     try:
-        pixels = image_to_rgb(image, profile) if pixels is None else apply_profile(pixels, profile)
+        return Photo(_upright(_to_srgb(image, pixels, profile), orientation))
     except DamagedProfileError:
-        warning = "its colour profile is damaged, so it was read as sRGB"
-        pixels = image_to_rgb(image, None) if pixels is None else pixels
-    return Photo(_upright(pixels, _orientation(image)), warning)
+        warning = "its colour profile is damaged or does not fit it, so it was read as sRGB"
+        return Photo(_upright(_to_srgb(image, pixels, None), orientation), warning)
+
+
+def _to_srgb(image: Image.Image, pixels: np.ndarray | None, profile: bytes | None) -> np.ndarray:
+    if pixels is None:
+        return image_to_rgb(image, profile)
+    return convert_rgb(pixels, profile) if profile else pixels
 
 
 def _decode_plain_jpeg(image: Image.Image, data: bytes) -> np.ndarray | None:

@@ -1,12 +1,11 @@
 """A folder of results with one Parquet file per shard, which is also the record of what is done."""
 
 import json
-import os
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any
 
 import pyarrow as pa
@@ -20,7 +19,7 @@ from feature_extractors.file_types import ARCHIVE_SUFFIXES
 from feature_extractors.job import PASSING_FAULTS, Job
 from feature_extractors.scheduling import Scheduler
 from feature_extractors.shards import measure_shard, printable
-from feature_extractors.storage import file_system, is_url, reaching, writing
+from feature_extractors.storage import file_system, reaching, writing
 
 RECORD_KEY = b"amda_shard"
 LOOSE_NAME = "photos-{:05}.parquet"
@@ -38,7 +37,7 @@ class Outcome:
 def output_names(archives: Sequence[Archive]) -> dict[str, str]:
     """Each archive's stem, with its suffix and as many folders as it takes to tell them apart."""
     ending = re.compile("|".join(f"{re.escape(each)}$" for each in ARCHIVE_SUFFIXES), re.I)
-    parts = {each.url: PurePosixPath(_address(each.url)).parts[1:] for each in archives}
+    parts = {each.url: PurePosixPath(each.url).parts[1:] for each in archives}
     candidates = [{url: ending.sub("", steps[-1]) for url, steps in parts.items()}] + [
         {url: "-".join(steps[-depth:]) for url, steps in parts.items()}
         for depth in range(1, max(map(len, parts.values()), default=0) + 1)
@@ -57,7 +56,7 @@ class ShardFolder:
 
     def do_archive(self, archive: Archive, where: Scheduler, advance: Advance) -> Outcome:
         output = self._file(self.names[archive.url])
-        record = {"source": _address(archive.url), "state": _state(archive), "job": self._job()}
+        record = {"source": archive.url, "state": _state(archive), "job": self._job()}
         earlier = _read_record(output)
         if earlier and earlier["state"] == record["state"] and earlier["job"] == record["job"]:
             if earlier["is_complete"]:
@@ -106,10 +105,6 @@ class ShardFolder:
     def _job(self) -> list[object]:
         keys = [measurement.key for measurement in self.job.measurements]
         return [loader.VERSION, self.job.max_pixels, *keys]
-
-
-def _address(name: str) -> str:
-    return name if is_url(name) else Path(os.path.abspath(name)).as_posix()  # noqa: PTH100
 
 
 def _state(archive: Archive) -> list[object]:

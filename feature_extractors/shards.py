@@ -90,5 +90,5 @@ def _named_items(
             yield (image if isinstance(image, str) else None,), to_item(image)
         return
     for name, item in shard.photos(skipped):
-        item.name = shard.url if name is None else f"{shard.url}/{name}"
-        yield (item.name, shard.url, name and shard.key(name)), item
+        item.name = shard.name if name is None else f"{shard.name}/{name}"
+        yield (item.name, shard.name, name and shard.key(name)), item

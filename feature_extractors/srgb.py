@@ -1,20 +1,14 @@
 """Pixels of any depth, mode and colour profile to 8-bit sRGB, with transparency over white."""
 
-import io
-from functools import lru_cache
-
 import cv2
 import numpy as np
-from PIL import Image, ImageCms
+from PIL import Image
 
 from amda_core.errors import AmdaError
+from feature_extractors.profiles import convert_other, convert_rgb
 
 GREY_MODES = ("1", "L", "LA", "La")
 DEEP_GREY_MODES = ("I;16", "I;16L", "I;16B", "I;16N", "I", "F")
-
-
-class DamagedProfileError(Exception):
-    pass
 
 
 def array_to_rgb(array: np.ndarray) -> np.ndarray:
@@ -36,24 +30,17 @@ def array_to_rgb(array: np.ndarray) -> np.ndarray:
 
 
 def image_to_rgb(image: Image.Image, profile: bytes | None) -> np.ndarray:
-    alpha = _alpha(image)
     colours = _opaque(image)
-    if colours.mode == "LAB":
-        colours = colours.convert("RGB")
-    elif profile and (transform := _transform(profile, colours.mode)):
-        colours = transform.apply(colours)
-    if colours.mode != "RGB":
-        colours = colours.convert("RGB")
-    if alpha is not None:
-        colours = Image.composite(colours, Image.new("RGB", image.size, "white"), alpha)
-    return np.asarray(colours)
-
-
-def apply_profile(pixels: np.ndarray, profile: bytes | None) -> np.ndarray:
-    """Convert 8-bit RGB pixels."""
-    if profile and (transform := _transform(profile, "RGB")):
-        return np.asarray(transform.apply(Image.fromarray(pixels)))
-    return pixels
+    if profile and colours.mode == "RGB":
+        pixels = convert_rgb(np.asarray(colours), profile)
+    elif profile and colours.mode != "LAB":
+        pixels = convert_other(colours, profile)
+    else:
+        pixels = np.asarray(colours if colours.mode == "RGB" else colours.convert("RGB"))
+    if (alpha := _alpha(image)) is None:
+        return pixels
+    white = Image.new("RGB", image.size, "white")
+    return np.asarray(Image.composite(Image.fromarray(pixels), white, alpha))
 
 
 def _to_8_bits(array: np.ndarray) -> np.ndarray:
@@ -74,7 +61,8 @@ def _alpha(image: Image.Image) -> Image.Image | None:
         return None
     if image.mode in DEEP_GREY_MODES:
         return Image.fromarray(np.asarray(image) != image.info["transparency"])
-    return image.convert("LA" if image.mode == "La" else "RGBA").getchannel("A")
+    alpha = image.convert("LA" if image.mode == "La" else "RGBA").getchannel("A")
+    return None if alpha.getextrema() == (255, 255) else alpha
 
 
 def _opaque(image: Image.Image) -> Image.Image:
@@ -89,26 +77,3 @@ def _opaque(image: Image.Image) -> Image.Image:
     if image.mode in GREY_MODES:
         return image.convert("LA").getchannel("L")
     return image.convert("RGBA").convert("RGB")
-
-
-@lru_cache(maxsize=32)
-def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
-    """The conversion from this profile to sRGB, or None if it is sRGB already."""
-    try:
-        transform = ImageCms.buildTransform(
-            ImageCms.ImageCmsProfile(io.BytesIO(profile)),
-            ImageCms.createProfile("sRGB"),
-            mode,
-            "RGB",
-        )
-    except (OSError, ImageCms.PyCMSError) as error:
-        raise DamagedProfileError from error
-    return None if mode == "RGB" and _changes_nothing(transform) else transform
-
-
-def _changes_nothing(transform: ImageCms.ImageCmsTransform) -> bool:
-    """sRGB comes in many profiles under many names, so it is known by its effect."""
-    levels = np.arange(0, 256, 15, dtype=np.uint8)
-    colours = np.stack(np.meshgrid(levels, levels, levels), axis=-1).reshape(1, -1, 3)
-    converted = np.asarray(transform.apply(Image.fromarray(colours)))
-    return bool(cv2.absdiff(colours, converted).max() <= 1)

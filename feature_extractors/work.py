@@ -1,13 +1,13 @@
 """The work on a batch of photos: read, hash, look up, decode once, measure what is missing."""
 
 import hashlib
-import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from amda_core.errors import AmdaError
 from feature_extractors.cache import Cache
-from feature_extractors.job import OUT_OF_MEMORY, Item, Job
+from feature_extractors.job import NOT_MEASURED, OUT_OF_MEMORY, Item, Job
 from feature_extractors.loader import UnusableImageError, load, read_file
 from feature_extractors.measurement import Measurement
 from feature_extractors.padding import without_padding
@@ -19,16 +19,14 @@ def measure_batch(
     """Fill in the items, but for measurements that finish centrally. `on_step` marks progress."""
     for item in items:
         on_step()
-        try:
-            _measure_item(job, item, cache)
-        except UnusableImageError as error:
-            item.fail(str(error))
-        except MemoryError:
-            item.fail(OUT_OF_MEMORY)
-        except AmdaError:
-            raise
-        except Exception as error:  # One odd photo must not end a run over millions.
-            item.fail(f"could not be measured ({type(error).__name__}: {str(error).strip()})")
+        with _failing_alone(item):
+            _read(item)
+    cache.recall_values(job, items)
+    for item in items:
+        if not item.error and job.missing(item):
+            on_step()
+            with _failing_alone(item):
+                _measure(job, item)
         item.image = None  # so that it does not travel back
     for measurement in job.measurements:
         if not measurement.finishes_centrally:
@@ -51,17 +49,34 @@ def finish(
             item.fresh.append(key)
 
 
-def _measure_item(job: Job, item: Item, cache: Cache) -> None:
-    image = read_file(item.image) if isinstance(item.image, str | os.PathLike) else item.image
-    if isinstance(image, bytes):
-        item.sha256 = hashlib.sha256(image).hexdigest()
-        cache.recall_values(job, [item])
-    if missing := job.missing(item):
-        photo = load(image, max_pixels=job.max_pixels)
-        item.pixels, item.warning = photo.width * photo.height, photo.warning
-        if item.original_size:
-            photo = without_padding(photo, item.original_size)
-        item.unfinished = {measurement.key: measurement.measure(photo) for measurement in missing}
+@contextmanager
+def _failing_alone(item: Item) -> Iterator[None]:
+    try:
+        yield
+    except UnusableImageError as error:
+        item.fail(str(error))
+    except MemoryError:
+        item.fail(OUT_OF_MEMORY)
+    except AmdaError:
+        raise
+    except Exception as error:  # One odd photo must not end a run over millions.
+        item.fail(f"{NOT_MEASURED} ({type(error).__name__}: {str(error).strip()})")
+
+
+def _read(item: Item) -> None:
+    item.sha256 = None
+    if isinstance(item.image, str):
+        item.image = read_file(item.image)
+    if isinstance(item.image, bytes):
+        item.sha256 = hashlib.sha256(item.image).hexdigest()
+
+
+def _measure(job: Job, item: Item) -> None:
+    photo = load(item.image, max_pixels=job.max_pixels)
+    item.pixels, item.warning = photo.width * photo.height, photo.warning
+    if item.original_size:
+        photo = without_padding(photo, item.original_size)
+    item.unfinished = {each.key: each.measure(photo) for each in job.missing(item)}
 
 
 def _plain_values(measurement: Measurement, row: Mapping[str, Any]) -> list[Any]:
