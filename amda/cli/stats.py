@@ -41,7 +41,7 @@ def _parse_thresholds(
     "--lists",
     type=PATH,
     metavar="FOLDER",
-    help="Write the ids of flagged, unreadable and copied photos, as a recipe's exclude takes them.",
+    help="Write the ids of flagged, unreadable and copied photos, for a recipe's exclude.",
 )
 @click.option(
     "--gallery",

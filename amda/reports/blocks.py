@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from amda.reports.plotting import Chart
-from amda.reports.table import Table
+from amda.reports.table import Table, cell_text
 from amda_builder.statistics.findings import Finding
 
 
@@ -40,14 +40,11 @@ class Photos:
 Block = Table | Chart | Photos
 
 
-@dataclass
 class Section:
-    title: str
-    blocks: Sequence[Block | None]
-
-    def __post_init__(self) -> None:
-        self.blocks = [block for block in self.blocks if not _is_empty(block)]
-        self.anchor = self.title.lower().replace(" ", "-")
+    def __init__(self, title: str, *blocks: Block | None) -> None:
+        self.title = title
+        self.anchor = title.lower().replace(" ", "-")
+        self.blocks = [block for block in blocks if block is not None and not _is_empty(block)]
 
 
 @dataclass
@@ -70,17 +67,17 @@ def cards(rows: pd.DataFrame, columns: Sequence[str] | Mapping[str, str] = ()) -
         Card(
             row["id"],
             None if pd.isna(row.get("path")) else row["path"],
-            [(name, _fact(row[column])) for column, name in names.items() if pd.notna(row[column])],
+            [
+                (name, cell_text(row[column], digits=2))
+                for column, name in names.items()
+                if pd.notna(row[column])
+            ],
         )
-        for row in rows.to_dict("records")
+        for row in rows.filter(["id", "path", *names]).to_dict("records")
     ]
 
 
-def _fact(value: object) -> str:
-    return f"{value:z.2f}" if isinstance(value, float) else str(value)
-
-
-def _is_empty(block: Block | None) -> bool:
+def _is_empty(block: Block) -> bool:
     if isinstance(block, Photos):
         return not any(shelf.cards for shelf in block.shelves)
-    return block is None or (isinstance(block, Table) and not block.rows)
+    return isinstance(block, Table) and not block.rows

@@ -2,8 +2,6 @@
 
 from itertools import product
 
-import pandas as pd
-
 from amda.reports import dataset_charts as charts
 from amda.reports import summary_tables as tables
 from amda.reports.blocks import Block, Part, Photos, Section, Shelf, cards
@@ -11,8 +9,9 @@ from amda.reports.table import Cell, Table
 from amda_builder.statistics.audit import Audit
 from amda_builder.statistics.correlations import correlations
 from amda_builder.statistics.files import reasons
+from amda_core.manifest import RELEASE_PREFIX
+from feature_extractors.groups import GROUPS
 
-FEATURE_GROUPS = ("light", "color", "composition", "quality")
 COPY_GROUPS_SHOWN = 12
 COPIES_SHOWN = 6  # of one group
 FAULTS_SHOWN = 6  # of each flag
@@ -21,16 +20,6 @@ UNREADABLE_SHOWN = 50
 
 def dataset_part(audit: Audit) -> Part:
     summary, rows = audit.summary, audit.rows
-    ratings = [
-        charts.ratings_by_source(rows, audit.labels + audit.scores),
-        tables.labels(summary),
-        charts.ratings_by_split(rows, audit.labels),
-        tables.labels_by_source(summary),
-        tables.correlations(summary),
-    ]
-    copies = [tables.duplicates(summary), tables.agreement(summary), _copy_groups(audit)]
-    faults = [tables.flags(summary), _flagged(audit), tables.errors(summary), _unreadable(audit)]
-    sources = [_losses(audit), _coverage(audit), tables.splits(summary), tables.origins(summary)]
     return Part(
         "Dataset",
         headline={
@@ -42,23 +31,49 @@ def dataset_part(audit: Audit) -> Part:
         },
         findings=summary["findings"],
         sections=[
-            Section("Ratings" if audit.labels else "Scores", ratings),
-            Section("Copies", copies),
-            Section("Flagged and unreadable", faults),
-            Section("Features", _features(audit)),
-            Section("Sources", [*sources, _credits(audit)]),
+            Section(
+                "Ratings" if audit.labels else "Scores",
+                charts.ratings_by_source(rows, audit.labels + audit.scores),
+                tables.labels(summary),
+                tables.correlations(summary),
+                charts.ratings_by_split(rows, audit.labels),
+                tables.labels_by_source(summary),
+            ),
+            Section(
+                "Copies", tables.duplicates(summary), tables.agreement(summary), _copy_groups(audit)
+            ),
+            Section(
+                "Flags and faults",
+                tables.flags(summary),
+                _flagged(audit),
+                tables.errors(summary),
+                _unreadable(audit),
+            ),
+            Section("Features", *_features(audit)),
+            Section(
+                "Sources",
+                tables.losses(summary),
+                tables.left_out(summary),
+                _coverage(audit),
+                tables.splits(summary),
+                tables.origins(summary),
+                _credits(audit),
+            ),
         ],
     )
 
 
 def feature_columns(audit: Audit) -> dict[str, list[str]]:
     """The features that hold some value, by group."""
-    numbers = audit.rows.select_dtypes("number").columns.difference(audit.labels, sort=False)
+    rows = audit.rows
     found = {
-        group: [
-            name for name in numbers if name.startswith(f"{group}_") and audit.rows[name].count()
+        prefix + group: [
+            column
+            for name in measurement.columns
+            if (column := prefix + name) in rows and rows[column].count()
         ]
-        for group in (*FEATURE_GROUPS, *(f"release_{group}" for group in FEATURE_GROUPS))
+        for prefix in ("", RELEASE_PREFIX)
+        for group, measurement in GROUPS.items()
     }
     return {group: columns for group, columns in found.items() if columns}
 
@@ -86,23 +101,25 @@ def _features(audit: Audit) -> list[Block]:
         note="A feature that follows a label pooled, but not within source, only tells the "
         "sources apart." * (len(kinds) > 1),
         shaded=True,
+        digits=2,
     )
     return [table, *(charts.feature_distributions(audit.rows, *group) for group in groups.items())]
 
 
 def _copy_groups(audit: Audit) -> Photos:
     copies, values = audit.copies, audit.labels + audit.scores
+    facts = ["split", *values] if audit.labels else values
     groups = copies.groupby("group")
     gaps = (groups[values].max() - groups[values].min()).max(axis=1).astype(float)
     shelves = []
     for name in gaps.sort_values(ascending=False, kind="stable").index[:COPY_GROUPS_SHOWN]:
         members = copies[copies["group"] == name]
         best_first = members.iloc[members.index.isin(audit.lesser_copies).argsort(kind="stable")]
-        shown = cards(best_first.head(COPIES_SHOWN), ["split", *values])
+        shown = cards(best_first.head(COPIES_SHOWN), facts)
         shelves.append(Shelf(shown, f"{len(members):,} copies"))
-    which = f"The {len(shelves)} of {len(gaps):,} groups whose ratings differ most. "
-    best = "highest scored" if audit.scores else "largest"
-    note = f"{which if len(gaps) > len(shelves) else ''}The {best} copy stands first."
+    note = f"The {'highest scored' if audit.scores else 'largest'} copy stands first."
+    if len(gaps) > len(shelves):
+        note += f" Of {len(gaps):,} groups, these are the {len(shelves)} whose figures differ most."
     return Photos("Copies side by side", shelves, note)
 
 
@@ -121,41 +138,13 @@ def _unreadable(audit: Audit) -> Table:
     shown = reasons(audit.problems.head(UNREADABLE_SHOWN))
     return Table(
         "unreadable-photos",
-        "Which they are",
+        "Unusable photos by id",
         ["Id", "Reason"],
         list(zip(audit.rows["id"][shown.index], shown, strict=True)),
         note=f"The first {len(shown)} of {len(audit.problems):,}; `amda stats --lists` writes all."
         if len(audit.problems) > len(shown)
         else "",
         text_columns=2,
-    )
-
-
-def _losses(audit: Audit) -> Table:
-    sources = audit.info.sources
-    causes = list(dict.fromkeys(cause for source in sources for cause in source.left_out))
-    owners = {name: info.name for name in audit.sources if (info := audit.source_info(name))}
-    unusable = pd.Series(audit.rows["source"][audit.problems.index].map(owners)).value_counts()
-    return Table(
-        "rows-lost",
-        "From source to manifest",
-        [
-            "Source",
-            "Read",
-            *(f"Left out: {cause}" for cause in causes),
-            "Kept",
-            "Of those, unusable",
-        ],
-        [
-            [
-                source.name,
-                source.rows_read,
-                *(source.left_out.get(cause) for cause in causes),
-                source.rows_kept,
-                int(unusable.get(source.name, 0)),
-            ]
-            for source in sources
-        ],
     )
 
 

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from amda.reports.plotting import (
+    MUTED,
     Chart,
     colour_legend,
     colours_of,
@@ -19,7 +20,9 @@ from amda_core.manifest import SPLITS
 
 # Centred on multiples of 0.05, where the means of a few votes pile up.
 RATING_EDGES = np.linspace(-0.025, 1.025, 22)
+FINE_EDGES = np.linspace(-0.005, 1.005, 102)
 FEATURE_BINS = 24
+MANY_ZEROS = 0.25  # as a share of the photos; their bar would dwarf all others
 
 
 def ratings_by_source(rows: pd.DataFrame, labels: Sequence[str]) -> Chart | None:
@@ -28,6 +31,7 @@ def ratings_by_source(rows: pd.DataFrame, labels: Sequence[str]) -> Chart | None
         grid = panels(figure, labels, height=2.3)
         for axes, label in zip(grid, labels, strict=True):
             _stack(axes, rows[label], RATING_EDGES, members, colours)
+            axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
             _rating_axis(axes)
         grid[0].set_ylabel("photos")
         colour_legend(figure, colours)
@@ -41,30 +45,37 @@ def ratings_by_split(rows: pd.DataFrame, labels: Sequence[str]) -> Chart | None:
         grid = panels(figure, labels, height=2)
         for axes, label in zip(grid, labels, strict=True):
             for split, colour in colours.items():
-                counts = _counts(rows[label][rows["split"] == split], RATING_EDGES)
+                counts = _counts(rows[label][rows["split"] == split], FINE_EDGES)
                 if counts.any():
-                    axes.stairs(counts / counts.sum(), RATING_EDGES, color=colour, linewidth=1.4)
+                    axes.plot(FINE_EDGES[1:], counts.cumsum() / counts.sum(), color=colour)
             axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+            axes.set_yticks([0, 0.5, 1])
             _rating_axis(axes)
-        grid[0].set_ylabel("share of the split")
+        grid[0].set_ylabel("rated this or lower")
         colour_legend(figure, colours)
 
-    return Chart("ratings-by-split", "Distribution by split", draw) if labels else None
+    return Chart("ratings-by-split", "Cumulative distribution by split", draw) if labels else None
 
 
 def feature_distributions(rows: pd.DataFrame, group: str, columns: Sequence[str]) -> Chart:
     def draw(figure: Figure) -> None:
         members, colours = _members(rows)
         titles = [column.removeprefix(f"{group}_") for column in columns]
-        for axes, column in zip(panels(figure, titles, 1.25, across=5), columns, strict=True):
-            _stack(axes, rows[column], _edges(rows[column]), members, colours)
-            axes.title.set(fontsize=9, fontweight="normal")
+        for axes, column in zip(panels(figure, titles, 1.2), columns, strict=True):
+            values, zeros = rows[column], (rows[column] == 0).sum() / rows[column].count()
+            if zeros > MANY_ZEROS:
+                values = values.where(values != 0)
+                axes.set_title(
+                    f"0 in {zeros:.0%}", loc="right", y=1, color=MUTED, size=8, weight="normal"
+                )
+            _stack(axes, values, _edges(rows[column]), members, colours)
             axes.set_yticks([])
             axes.spines["left"].set_visible(False)
-            axes.xaxis.set_major_locator(MaxNLocator(4))
+            axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
         colour_legend(figure, colours)
 
-    return Chart(f"features-{group}", f"Distributions: {group.replace('_', ' ')}", draw)
+    title = f"{group.replace('_', ' ').capitalize()} features"
+    return Chart(f"features-{group}", title, draw)
 
 
 def _members(rows: pd.DataFrame) -> tuple[dict[str, np.ndarray], dict[str, str]]:
@@ -82,7 +93,8 @@ def _stack(
     below = np.zeros(len(edges) - 1)
     for source, colour in colours.items():
         above = below + _counts(values.iloc[members[source]], edges)
-        axes.stairs(above, edges, baseline=below, fill=True, color=colour, linewidth=0)
+        top, bottom = np.repeat(above, 2), np.repeat(below, 2)
+        axes.fill_between(np.repeat(edges, 2)[1:-1], bottom, top, color=colour, linewidth=0)
         below = above
     axes.set_ylim(0, max(below.max(), 1) * 1.04)
 
@@ -103,5 +115,4 @@ def _edges(values: pd.Series) -> np.ndarray:
 def _rating_axis(axes: Axes) -> None:
     axes.set_xlim(RATING_EDGES[0], RATING_EDGES[-1])
     axes.set_xticks([0, 0.25, 0.5, 0.75, 1], ["0", "0.25", "0.5", "0.75", "1"])
-    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], integer=True))
     axes.grid(axis="y")

@@ -61,7 +61,8 @@ def gallery_data(audit: Audit, rows: pd.DataFrame, features: Sequence[str]) -> d
         "features": {name: _numbers(rows[name]) for name in (*features, *sizes)},
         "copies": _numbers(groups.groupby(groups).transform("size").reindex(rows.index)),
         "lesserCopies": np.flatnonzero(rows.index.isin(audit.lesser_copies)).tolist(),
-        "score": next(iter(audit.scores), None),
+        "scored": bool(audit.scores),
+        "rated": bool(audit.labels),
     }
 
 

@@ -1,6 +1,9 @@
 """The report on one model, or on several side by side."""
 
+import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from amda.reports import model_charts as charts
@@ -14,20 +17,8 @@ POOLING_GAIN = 0.1  # SROCC that comes from mixing sources, at which it is worth
 
 
 def model_part(evaluations: Sequence[Evaluation]) -> Part:
+    evaluations = _briefly_named(evaluations)
     first = evaluations[0]
-    metrics = [
-        charts.srocc_intervals(evaluations),
-        tables.metrics(evaluations),
-        tables.differences(evaluations),
-        *charts.predicted_against_rated(evaluations),
-    ]
-    breakdown = [
-        tables.breakdown(evaluations, "source"),
-        tables.breakdown(evaluations, "category"),
-        tables.accuracy_by_gap(evaluations),
-        tables.evenly_distributed(evaluations),
-    ]
-    examples = [photos.low_to_high(evaluations), photos.worst_misses(evaluations)]
     found = [finding for topic in _TOPICS for finding in topic(evaluations)]
     return Part(
         "Model",
@@ -36,12 +27,53 @@ def model_part(evaluations: Sequence[Evaluation]) -> Part:
         },
         findings=found,
         sections=[
-            Section("Metrics", metrics),
-            Section("Scored photos", [*examples, photos.doubtful_ratings(evaluations)]),
-            Section("Breakdown", breakdown),
-            Section("Training", [*charts.learning_curves(evaluations), tables.models(evaluations)]),
+            Section(
+                "Metrics",
+                charts.srocc_intervals(evaluations),
+                *charts.predicted_against_rated(evaluations),
+                tables.metrics(evaluations),
+                tables.differences(evaluations),
+            ),
+            Section(
+                "Scored photos",
+                photos.low_to_high(evaluations),
+                photos.worst_misses(evaluations),
+                photos.doubtful_ratings(evaluations),
+            ),
+            Section(
+                "Breakdown",
+                tables.breakdown(evaluations, "source"),
+                tables.breakdown(evaluations, "category"),
+                tables.accuracy_by_gap(evaluations),
+                tables.evenly_distributed(evaluations),
+            ),
+            Section("Training", *charts.learning_curves(evaluations), tables.models(evaluations)),
         ],
     )
+
+
+def _briefly_named(evaluations: Sequence[Evaluation]) -> list[Evaluation]:
+    """Names come as paths. A report to be shared keeps only the ends that tell them apart."""
+    distinct = {one.name: one for one in reversed(evaluations)}
+    paths = {one.name: Path(os.path.abspath(one.name)).parts[1:] for one in evaluations}  # noqa: PTH100
+    brief = {}
+    for name, path in paths.items():
+        others = set(paths.values()) - {path}
+        shared = 1 + sum(any(o[-n:] == path[-n:] for o in others) for n in range(1, len(path)))
+        brief[name] = "/".join(path[-shared:])
+
+    def renamed(figures: dict[str, Any]) -> dict[str, Any]:
+        compared = figures.get("compare", {})
+        return figures | {"compare": {brief[other]: compared[other] for other in compared}}
+
+    return [
+        replace(
+            distinct[name],
+            name=brief[name],
+            metrics={label: renamed(figures) for label, figures in distinct[name].metrics.items()},
+        )
+        for name in paths
+    ]
 
 
 def _synthetic(evaluations: Sequence[Evaluation]) -> Iterator[Finding]:
@@ -93,9 +125,9 @@ def _comparisons(evaluations: Sequence[Evaluation]) -> Iterator[Finding]:
 
 def _left_out(evaluations: Sequence[Evaluation]) -> Iterator[Finding]:
     for evaluation in evaluations:
-        if reasons := [f"{rows:,} {why}" for why, rows in evaluation.left_out.items() if rows]:
+        if reasons := [f"{rows:,} {why}" for why, rows in evaluation.left_out.items()]:
             yield Finding(
-                text=f"Left out for {evaluation.name}: {listing(reasons)}.", warning=False
+                text=f"Photos left out for {evaluation.name}: {listing(reasons)}.", warning=False
             )
 
 

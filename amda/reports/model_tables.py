@@ -35,7 +35,7 @@ def results(evaluations: Sequence[Evaluation]) -> Iterator[tuple[str, str, Figur
 def comparisons(evaluations: Sequence[Evaluation]) -> Iterator[tuple[str, str, str, Figures]]:
     """Two models' names, a label, and the first's metrics minus the second's."""
     for label, name, figures in results(evaluations):
-        for other, difference in figures.get("compare", {}).items():
+        for other, difference in figures["compare"].items():
             yield name, other, label, difference
 
 
@@ -73,7 +73,7 @@ def accuracy_by_gap(evaluations: Sequence[Evaluation]) -> Table:
     lines = [
         ([label], name, {gap: kept["accuracy"] for gap, kept in gaps.items()})
         for label, name, figures in results(evaluations)
-        if (gaps := figures.get("accuracy_by_gap"))
+        if (gaps := figures["accuracy_by_gap"])
     ]
     columns = {gap: f"Gap {gap}" for _, _, gaps in lines for gap in gaps}
     note = "Ratings within half a gap of the middle are left out. Gaps are on a scale of 0 to 10."

@@ -22,7 +22,7 @@ INK, MUTED, FAINT = "#1d2430", "#66707f", "#e3e6eb"
 # Okabe and Ito's colours, which stay apart for most colour-blind readers, and two more.
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7a5cc0", "#8c6d31")
 OTHER, OTHER_COLOUR = "other sources", "#aab1bc"
-WIDTH = 10  # inches
+WIDTH = 10.75  # inches
 LONGEST_NAME = 28
 STYLE = {
     "font.sans-serif": ["Arial", "Liberation Sans", "Helvetica", "DejaVu Sans"],
@@ -43,6 +43,8 @@ STYLE = {
     "ytick.labelcolor": MUTED,
     "grid.color": FAINT,
     "legend.frameon": False,
+    "figure.constrained_layout.wspace": 0.05,
+    "figure.constrained_layout.hspace": 0.06,
     "savefig.dpi": 200,
     "svg.fonttype": "none",  # text stays text, in any script that the reader has a font for
 }
@@ -72,8 +74,8 @@ class Chart:
     @contextmanager
     def _figure(self) -> Iterator[Figure]:
         # The salt keeps the ids of a page's figures apart, and the same from run to run.
-        styles = ["default", STYLE | {"svg.hashsalt": self.name}]
-        with matplotlib.style.context(styles), warnings.catch_warnings():
+        style = STYLE | {"svg.hashsalt": self.name}
+        with matplotlib.style.context(style, after_reset=True), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
             figure = Figure(layout="constrained")
             self.draw(figure)
@@ -86,7 +88,7 @@ def panels(figure: Figure, titles: Sequence[str], height: float, across: int = 4
     figure.set_size_inches(WIDTH * max(columns / across, 0.5), height * rows + 0.3)
     grid = [figure.add_subplot(rows, columns, place + 1) for place in range(len(titles))]
     for axes, title in zip(grid, titles, strict=True):
-        axes.set_title(short(title))
+        axes.set_title(short(title), y=1)  # A given height saves measuring for one.
     return grid
 
 

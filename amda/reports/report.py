@@ -4,30 +4,27 @@ import base64
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from amda.reports import gallery
 from amda.reports.blocks import Block, Photos
 from amda.reports.dataset import dataset_part, feature_columns
+from amda.reports.model import model_part
 from amda.reports.plotting import Chart
 from amda.reports.table import Table, cell_text
 from amda_builder.statistics.audit import Audit
 from amda_core.files import StrPath, replacing
-
-if TYPE_CHECKING:
-    from amda_model.evaluation import Evaluation
+from amda_model.evaluation import Evaluation
+from feature_extractors.runner import measure
+from feature_extractors.thumbnail import THUMBNAIL
 
 
 class Report:
-    def __init__(self, audit: Audit | None, evaluations: Sequence["Evaluation"] = ()) -> None:
+    def __init__(self, audit: Audit | None, evaluations: Sequence[Evaluation] = ()) -> None:
         self.audit = audit
-        self.parts = []
-        if evaluations:
-            from amda.reports.model import model_part
-
-            self.parts.append(model_part(evaluations))
+        self.parts = [model_part(evaluations)] if evaluations else []
         if audit is not None:
             self.parts.append(dataset_part(audit))
 
@@ -47,7 +44,7 @@ class Report:
         if figures is not None:
             self._save_figures(Path(figures))
 
-    def _blocks(self) -> Iterator[Block | None]:
+    def _blocks(self) -> Iterator[Block]:
         return (
             block for part in self.parts for section in part.sections for block in section.blocks
         )
@@ -60,7 +57,8 @@ class Report:
             pictured = images and self.audit.rows["path"].notna().any()
             default = gallery.MOST_WITH_PICTURES if pictured else gallery.MOST_WITHOUT
             chosen = gallery.choose_rows(self.audit, most or default)
-            paths |= chosen.drop(self.audit.problems.index, errors="ignore").pipe(_paths_by_id)
+            readable = chosen[~chosen.index.isin(self.audit.problems.index)].dropna(subset="path")
+            paths |= dict(zip(readable["id"], readable["path"], strict=True))
             features = [name for group in feature_columns(self.audit).values() for name in group]
             rows = gallery.gallery_data(self.audit, chosen, features)
         return {"gallery": rows, "pictures": _thumbnails(paths, jobs) if images else []}
@@ -76,22 +74,14 @@ class Report:
                 _write_text(folder / f"{block.name}.tex", block.latex())
 
 
-def _paths_by_id(rows: Any) -> dict[str, str]:
-    return rows.set_index("id")["path"].dropna().to_dict()
-
-
 def _thumbnails(paths: Mapping[str, str | None], jobs: int | None) -> list[tuple[str, str]]:
     """Ids with their pictures, in Base64. A photo that cannot be read has none."""
     known = {name: path for name, path in paths.items() if path}
     if not known:
         return []
-    # Not needed for a report on labels alone.
-    from feature_extractors.runner import measure
-    from feature_extractors.thumbnail import THUMBNAIL
-
     measured = measure(list(known.values()), [THUMBNAIL], jobs=jobs, task="Thumbnails")
     pictures = measured["thumbnail"].set_axis(list(known)).dropna()
-    return [(name, base64.b64encode(webp).decode()) for name, webp in pictures.items()]
+    return [(name, base64.b64encode(jpeg).decode()) for name, jpeg in pictures.items()]
 
 
 def _templates() -> Environment:

@@ -11,7 +11,7 @@ Summary = dict[str, Any]
 def labels(summary: Summary) -> Table:
     return Table(
         "labels",
-        "Ratings",
+        "Mean and deviation",
         ["Label", "Rated", "Mean", "Deviation", "Source-only SROCC"],
         [
             [label, *(figures[key] for key in ("n", "mean", "std", "source_only_srocc"))]
@@ -89,7 +89,7 @@ def duplicates(summary: Summary) -> Table:
     counts = summary["duplicates"]
     return Table(
         "duplicates",
-        "Copies",
+        "Groups of copies",
         ["Photos with a copy", "Groups", "In another source", "In another split"],
         [[counts[key] for key in ("rows", "groups", "in_another_source", "in_another_split")]],
         text_columns=0,
@@ -122,12 +122,48 @@ def origins(summary: Summary) -> Table:
         "What fed each label",
         ["Source", "Label", "Read from"],
         [
-            [source, label, origin]
+            [
+                source,
+                label,
+                ", calibrated ".join(filter(None, (origin, part["calibration"].get(label)))),
+            ]
             for source, part in summary["sources"].items()
             for label, origin in part["label_origins"].items()
             if label in part["labels"]
         ],
         text_columns=3,
+    )
+
+
+def losses(summary: Summary) -> Table:
+    return Table(
+        "rows-lost",
+        "From source to manifest",
+        ["Source", "Read", "Left out", "Kept", "Of those, unusable"],
+        [
+            [
+                source,
+                part["rows_read"],
+                sum(part["left_out"].values()),
+                part["rows"],
+                part["unusable"],
+            ]
+            for source, part in summary["sources"].items()
+        ],
+    )
+
+
+def left_out(summary: Summary) -> Table:
+    return Table(
+        "rows-left-out",
+        "Why rows were left out",
+        ["Source", "Reason", "Rows"],
+        [
+            [source, reason, rows]
+            for source, part in summary["sources"].items()
+            for reason, rows in part["left_out"].items()
+        ],
+        text_columns=2,
     )
 
 

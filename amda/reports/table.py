@@ -30,6 +30,7 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     note: str = ""
     text_columns: int = 1  # how many columns on the left hold words and not figures
+    digits: int = 4
     shaded: bool = False  # its floats are correlations, which a page colours by strength
 
     def markdown(self) -> str:
@@ -51,17 +52,20 @@ class Table:
         return "\n".join(lines) + "\n"
 
     def _lines(self) -> list[list[str]]:
-        return [[one_line(cell_text(cell)) for cell in line] for line in (self.header, *self.rows)]
+        return [
+            [one_line(cell_text(cell, self.digits)) for cell in line]
+            for line in (self.header, *self.rows)
+        ]
 
     def _by_column(self, text: str, figures: str) -> list[str]:
         return [text] * self.text_columns + [figures] * (len(self.header) - self.text_columns)
 
 
-def cell_text(cell: Cell) -> str:
+def cell_text(cell: Cell, digits: int = 4) -> str:
     if cell is None:
         return "-"
     if isinstance(cell, float):
-        return f"{cell:z.4f}"
+        return f"{cell:z.{digits}f}"
     return f"{cell:,}" if isinstance(cell, int) else cell
 
 

@@ -13,7 +13,7 @@ from amda_builder.statistics.correlations import correlations
 from amda_builder.statistics.findings import findings
 from amda_builder.statistics.labels import LabelTotals
 from amda_core.folds import hash_of_ids
-from amda_core.manifest import STANDARD_LABELS, Manifest, SourceInfo
+from amda_core.manifest import Manifest, SourceInfo
 from amda_core.ranks import source_only_srocc
 
 PREDICTED = "predicted_"
@@ -31,9 +31,8 @@ class Audit:
         )
         self.sources: list[str] = self.rows["source"].cat.categories.tolist()
         self.labels = [label for label in self.info.labels if label in rows]
-        scored = [name for name in rows if name.startswith(PREDICTED) and name not in self.labels]
-        standard = [PREDICTED + label for label in STANDARD_LABELS]
-        self.scores = [name for name in dict.fromkeys(standard + scored) if name in scored]
+        scores = [name for name in rows if name.startswith(PREDICTED) and name not in self.labels]
+        self.scores = sorted(scores, key=lambda name: name != f"{PREDICTED}overall")
 
     @cached_property
     def copies(self) -> pd.DataFrame:
@@ -77,6 +76,7 @@ class Audit:
             "sources": {source: self._source(source, totals) for source in self.sources},
             "correlations": self._correlations(),
             "agreement": copies.source_agreement(self.copies, self.labels),
+            "moved_rows": int(self.rows["moved_from"].count()) if "moved_from" in self.rows else 0,
             "duplicates": copies.count_copies(self.copies),
             "missing_files": int(reasons.get(files.NOT_FOUND, 0)),
             "errors": {reason: int(count) for reason, count in reasons.items()},
@@ -84,11 +84,6 @@ class Audit:
             "flags": self._flags(),
         }
         return summary | {"findings": findings(summary)}
-
-    def source_info(self, source: str) -> SourceInfo | None:
-        """What the build noted of a source. "amd-a:eva" may be known as "amd-a" alone."""
-        known = {info.name: info for info in self.info.sources}
-        return known.get(source) or known.get(source.rpartition(":")[0])
 
     def _labels(self, totals: LabelTotals) -> dict[str, Any]:
         ratings = self.rows[["source", *self.labels]]
@@ -102,13 +97,14 @@ class Audit:
     def _source(self, source: str, totals: LabelTotals) -> dict[str, Any]:
         splits = totals.splits(source)
         labels = {label: totals.describe(label, source) for label in self.labels}
-        info = self.source_info(source)
+        known = (info for info in self.info.sources if info.name == source)
+        info = next(known, SourceInfo(name=source, kind=""))
         return {
             "rows": sum(splits.values()),
             "splits": splits,
             "labels": {label: figures for label, figures in labels.items() if figures["n"]},
-            "label_origins": info.label_origins if info else {},
-        }
+            "unusable": int((self.rows["source"][self.problems.index] == source).sum()),
+        } | info.model_dump(exclude={"name", "checksums", "rows_kept"})
 
     def _correlations(self) -> list[dict[str, Any]]:
         pairs = correlations(self.rows, list(combinations(self.labels, 2)))

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-NOT_FOUND = "file not found"  # in the loader's words, so that both count as one reason
+NOT_FOUND = "file not found"
 
 
 def problems(rows: pd.DataFrame) -> pd.Series:
@@ -20,7 +20,8 @@ def problems(rows: pd.DataFrame) -> pd.Series:
 def reasons(errors: pd.Series) -> pd.Series:
     """Each error without its particulars (sizes, paths, a decoder's words), to count them by."""
     general = errors.str.replace(r"(?s)\s*[(:;].*", "", regex=True)
-    return general.str.replace(r"^\d+ x \d+ pixels is ", "", regex=True)
+    general = general.str.replace(r"^\d+ x \d+ pixels is ", "", regex=True)
+    return general.mask(general.str.endswith(NOT_FOUND), NOT_FOUND)
 
 
 def _missing(paths: pd.Series) -> pd.Index:

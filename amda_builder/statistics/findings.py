@@ -68,6 +68,9 @@ def _copies(summary: dict[str, Any]) -> Iterator[Finding]:
     if copies["rows"] > shared:
         text = f"{copies['rows'] - shared:,} photos have a copy within their own source only."
         yield Finding(text=text, warning=False)
+    if moved := summary["moved_rows"]:
+        text = f"{count(moved, 'row')} moved to another split to stay with the same group."
+        yield Finding(text=text, warning=False)
 
 
 def _agreement(summary: dict[str, Any]) -> Iterator[Finding]:
@@ -90,7 +93,7 @@ def _files(summary: dict[str, Any]) -> Iterator[Finding]:
         text = f"{count(missing, 'image file is', 'image files are')} missing."
         yield Finding(text=text, warning=True)
     if unreadable := sum(summary["errors"].values()) - missing:
-        text = f"{count(unreadable, 'photo')} cannot be read. Training and metrics leave such out."
+        text = f"{count(unreadable, 'photo')} cannot be read."
         yield Finding(text=text, warning=True)
 
 

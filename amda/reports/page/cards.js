@@ -13,7 +13,7 @@ function element(tag, properties, ...children) {
 
 function card({ id, facts, tags = [] }) {
   const picture = pictures.has(id)
-    ? element("img", { src: `data:image/webp;base64,${pictures.get(id)}`, alt: "" })
+    ? element("img", { src: `data:image/jpeg;base64,${pictures.get(id)}`, alt: "" })
     : element("span", {}, "no picture");
   const lines = facts.flatMap(([name, value]) => [
     element("dt", { title: name }, name),

@@ -62,7 +62,7 @@ class Gallery {
     const copies = this.copies[row] ? [`${this.copies[row]} copies`] : [];
     return card({
       id: this.ids[row],
-      facts: [["split", names[codes[row]]], ...facts],
+      facts: this.rated ? [["split", names[codes[row]]], ...facts] : facts,
       tags: [...copies, ...this.flagsOf[row]],
     });
   }
