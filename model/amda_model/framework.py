@@ -22,7 +22,7 @@ try:
         from mindspore import nn, ops
 except ImportError as error:
     raise AmdaError(
-        f"Training, and building a backbone's graph, need MindSpore ({error}). {INSTALL_MINDSPORE}"
+        f"This needs MindSpore, which is missing ({error}). {INSTALL_MINDSPORE}"
     ) from error
 
 __all__ = ["has_gpu", "ms", "nn", "ops", "use_device"]

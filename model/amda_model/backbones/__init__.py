@@ -46,7 +46,7 @@ DINOV2 = Backbone(
     revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
     megabytes=88,
     depths=(384,) * 5,
-    precisions=("float32", "int8"),
+    precisions=("int8", "float32"),
 )
 SIGLIP2 = Backbone(
     name="siglip2-base",
