@@ -44,7 +44,7 @@ def make_part(name: str, listed: pd.DataFrame, reading: Reading) -> Part:
         name=name,
         kind=kind.name,
         credit=source.credit or kind.credit,
-        terms=source.terms or kind.terms,
+        terms=source.terms or kind.terms or _terms_elsewhere(kind.obtained_from),
         checksums=reading.checksums,
         rows_read=len(listed),
     )
@@ -66,6 +66,10 @@ def make_part(name: str, listed: pd.DataFrame, reading: Reading) -> Part:
     if kind.ids_from:
         part.rows["photo_key"] = f"{kind.ids_from}/" + names
     return part
+
+
+def _terms_elsewhere(address: str) -> str:
+    return f"As its owners state them: see {address}" if address else ""
 
 
 def _merge_repeats(part: Part, labels: list[str], reading: Reading) -> None:

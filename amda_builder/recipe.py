@@ -39,7 +39,7 @@ class Recipe(Section):
     calibration: CalibrationSettings | None = None
     balance: BalanceSettings | None = None
     duplicates: DuplicateSettings = DuplicateSettings()
-    split: SplitSettings = SplitSettings()
+    split: SplitSettings = SplitSettings.model_validate({})
     train: dict[str, Any] = Field({})
 
     _as_written: dict[str, Any] = PrivateAttr({})

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -78,17 +78,22 @@ class Manifest:
     info: ManifestInfo
 
     @classmethod
-    def read(cls, file: StrPath) -> "Manifest":
+    def read(cls, file: StrPath, without: Collection[str] = ()) -> "Manifest":
+        """Read a manifest, leaving the columns named in `without` on disk."""
         file = Path(file)
         if not file.is_file():
             raise AmdaError(f"There is no manifest at {file}. `amda build` makes one.")
         try:
-            table = pq.read_table(file)
+            with pq.ParquetFile(file) as parquet:
+                schema = parquet.schema_arrow
+                info = _read_info(file, schema.metadata or {})
+                table = parquet.read([name for name in schema.names if name not in without])
         except (pa.ArrowException, OSError) as error:
             raise AmdaError(
                 f"{file} is not a readable Parquet file ({error}). `amda build` makes a manifest."
             ) from error
-        info = _read_info(file, table.schema.metadata or {})
+        if absent := [name for name in (*FIRST_COLUMNS, *info.labels) if name not in schema.names]:
+            raise AmdaError(f"{file} has lost its column {absent[0]!r}. Build it again.")
         rows = table.to_pandas()
         folder = file.resolve().parent
         rows["path"] = _map_folders(rows["path"], lambda path: os.path.normpath(folder / path))
@@ -108,13 +113,16 @@ def _read_info(file: Path, metadata: dict[bytes, bytes]) -> ManifestInfo:
         raise AmdaError(
             f"{file} is a table but not a manifest. Build one from it as a `table` source."
         )
-    stored = json.loads(metadata[METADATA_KEY])
-    if stored["format_version"] > FORMAT_VERSION:
-        raise AmdaError(
-            f"{file} has manifest format {stored['format_version']}, and this amda reads up to "
-            f"{FORMAT_VERSION}. Upgrade amda."
-        )
-    return ManifestInfo.model_validate(stored)
+    try:
+        stored = json.loads(metadata[METADATA_KEY])
+        if stored["format_version"] <= FORMAT_VERSION:
+            return ManifestInfo.model_validate(stored)
+    except (ValueError, KeyError, TypeError) as error:
+        raise AmdaError(f"The metadata of {file} is damaged. Build it again.") from error
+    raise AmdaError(
+        f"{file} has manifest format {stored['format_version']}, and this amda reads up to "
+        f"{FORMAT_VERSION}. Upgrade amda."
+    )
 
 
 def _relative(path: str, folder: Path) -> str:

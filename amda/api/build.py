@@ -7,7 +7,7 @@ import pandas as pd
 from amda_builder.build import build_manifest
 from amda_builder.recipe import Recipe
 from amda_core.errors import AmdaError
-from amda_core.files import StrPath
+from amda_core.files import StrPath, check_not_an_input
 
 
 def build(
@@ -45,6 +45,4 @@ def _check_output(out: Path, recipe: Recipe) -> None:
             f"A manifest is a Parquet file, so {out} should end in .parquet. `amda export` turns "
             "it into other formats."
         )
-    inputs = [source.path for source in recipe.all_sources() if source.path.exists()]
-    if out.exists() and any(map(out.samefile, inputs)):
-        raise AmdaError(f"{out} is one of the recipe's sources. Write the manifest elsewhere.")
+    check_not_an_input(out, [source.path for source in recipe.all_sources()])

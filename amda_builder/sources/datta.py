@@ -6,7 +6,7 @@ from amda_builder.sources.kind import COUNT, Reading
 
 FIRST_COLUMNS = ["index", "id", "votes", "mean"]
 NOT_KNOWN = "-1"
-COPY = "https://github.com/overwindows/FaceNote (a copy, in data/). Users fetch the images by id"
+COPY = "https://github.com/overwindows/FaceNote (a copy of the list; no images)"
 
 
 def read_list(reading: Reading, file_name: str, more_columns: list[str]) -> pd.DataFrame:

@@ -1,27 +1,35 @@
-"""A folder of photos that nobody has rated."""
+"""A folder of photos that nobody has rated. Its sub-folders are the categories."""
+
+import unicodedata
+from collections import Counter
+from pathlib import Path
 
 import pandas as pd
 
-from amda_builder.sources.image_files import PHOTO_SUFFIX, ImageFiles
+from amda_builder.sources.image_files import is_unicode
 from amda_builder.sources.kind import Kind, Reading
 from amda_core.errors import AmdaError
 from amda_core.tables import TEXT
 
 
 def read(reading: Reading) -> pd.DataFrame:
+    # Imports OpenCV, which other builds of labels alone do without.
+    from feature_extractors.inputs import find
+
     folder = reading.source.path
     if not folder.is_dir():
         raise AmdaError(f"{folder} is a file. A `folder` source takes a folder of photos.")
-    paths = ImageFiles([folder]).paths
-    rows = pd.DataFrame({"_name": list(paths), "path": list(paths.values())}, dtype=TEXT)
-    reasons = [None if PHOTO_SUFFIX.search(name) else "not a photo" for name in paths]
-    if None not in reasons:
-        raise AmdaError(
-            f"There are no photos in {folder} or below it. JPEG, PNG, WebP, TIFF, BMP, GIF, HEIC "
-            "and AVIF files count."
-        )
-    sub_folder = rows["_name"].str.extract(r"^([^/]*)/", expand=False)
-    return rows.assign(category=sub_folder, _left_out=pd.array(reasons, dtype=TEXT))
+    found = find([str(folder)])
+    paths = [Path(photo).as_posix() for photo in found.photos if is_unicode(str(photo))]
+    names = [unicodedata.normalize("NFC", path[len(folder.as_posix()) + 1 :]) for path in paths]
+    photos = pd.DataFrame({"_name": names, "path": paths}, dtype=TEXT)
+    photos["category"] = photos["_name"].str.extract(r"^([^/]*)/", expand=False)
+
+    reasons = Counter({f"not a photo ({kind})": count for kind, count in found.skipped.items()})
+    reasons["an archive, to be unpacked"] = len(found.archives)
+    reasons["a name that is not UTF-8"] = len(found.photos) - len(paths)
+    others = pd.DataFrame({"_left_out": list(reasons.elements())}, dtype=TEXT)
+    return pd.concat([photos, others])
 
 
 FOLDER = Kind(name="folder", read=read)

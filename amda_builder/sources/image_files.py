@@ -13,8 +13,9 @@ import pandas as pd
 from amda_builder.sources.label_files import is_hidden
 from amda_core.errors import AmdaError
 from amda_core.tables import TEXT
+from feature_extractors.file_types import PHOTO_SUFFIXES
 
-PHOTO_SUFFIX = re.compile(r"\.(jpe?g|jfif|png|webp|tiff?|bmp|gif|hei[cf]|avif)$", re.IGNORECASE)
+SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 class ImageFiles:
@@ -36,7 +37,8 @@ class ImageFiles:
         return {
             unicodedata.normalize("NFC", name): f"{folder.as_posix()}/{name}"
             for folder in reversed(self.folders)
-            for name in files_under(folder)
+            for name in _files_under(folder)
+            if is_unicode(name)
         }
 
     def find(self, names: pd.Series) -> pd.Series:
@@ -92,7 +94,7 @@ class ImageFiles:
         fits = [
             other
             for other in self._by_stem.get(_stem(file_name), ())
-            if file_name in (own := self._file_name(other), PHOTO_SUFFIX.sub("", own))
+            if file_name in (own := self._file_name(other), _without_suffix(own))
             and _ends_with(_folder_of(self.paths[other]), folder)
         ]
         return self._choose(name, fits)
@@ -127,7 +129,12 @@ class ImageFiles:
         return min(ranks, default=len(preferred)), name.count("/"), name
 
 
-def files_under(folder: Path) -> Iterator[str]:
+def is_unicode(name: str) -> bool:
+    """False for a file name in some legacy encoding, which Parquet cannot hold."""
+    return name.isascii() or not SURROGATE.search(name)
+
+
+def _files_under(folder: Path) -> Iterator[str]:
     """Paths below a folder in a fixed order, through links but never round in a circle."""
     visited = set()
     for parent, folders, files in os.walk(folder, followlinks=True):
@@ -145,8 +152,13 @@ def _plain(name: str) -> str:
     return name.lower() if name.isascii() else unicodedata.normalize("NFKC", name).casefold()
 
 
+def _without_suffix(file_name: str) -> str:
+    stem, dot, ending = file_name.rpartition(".")
+    return stem if dot + ending in PHOTO_SUFFIXES else file_name
+
+
 def _stem(file_name: str) -> str:
-    stem = PHOTO_SUFFIX.sub("", file_name)
+    stem = _without_suffix(file_name)
     return stem.removesuffix(".0").lstrip("0") if stem.removesuffix(".0").isdecimal() else stem
 
 

@@ -65,5 +65,6 @@ PARA = Kind(
     image_folders=["imgs"],
     ids_from="para",
     credit="PARA: Yang et al., 2022",
-    obtained_from='the authors of "Personalized Image Aesthetics Assessment with Rich Attributes"',
+    obtained_from="https://cv-datasets.institutecv.com/#/data-sets",
+    terms="For research and learning only; no commercial use of the data or of results from it.",
 )

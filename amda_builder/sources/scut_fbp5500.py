@@ -66,5 +66,6 @@ SCUT_FBP5500 = Kind(
     image_folders=["Images"],
     ids_from="scut-fbp5500",
     credit="SCUT-FBP5500: Liang, Lin, Jin, Xie and Li, 2018",
+    terms="For non-commercial research only.",
     obtained_from="https://github.com/HCIILAB/SCUT-FBP5500-Database-Release",
 )
