@@ -23,7 +23,7 @@ PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS files (stamp BLOB PRIMARY KEY, sha256 BLOB) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, row BLOB, checksum INTEGER);
 """
-SECONDS_TO_WAIT_FOR_LOCK = 20
+SECONDS_TO_WAIT_FOR_LOCK = 10
 # Some file systems count time in steps this long, and so cannot tell two quick writes apart.
 SETTLED_NANOSECONDS = 2 * 10**9
 DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
@@ -42,6 +42,7 @@ class Cache:
     def __init__(self, folder: Path) -> None:
         self.file = folder / "measurements-1.sqlite"
         self._has_warned = False
+        self._is_locked = False  # by a run that is suspended, say; waiting again would be in vain
 
     def recall_files(self, items: Sequence[Item]) -> None:
         """Give the files that were seen before, and are unchanged, their `sha256`."""
@@ -88,7 +89,7 @@ class Cache:
         try:
             self._insert(files, results)
         except (sqlite3.Error, OSError) as error:
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF in DAMAGED:
+            if isinstance(error, sqlite3.Error) and _code(error) in DAMAGED:
                 log.warning(f"The cache {self.file} was damaged and starts afresh.")
                 with suppress(sqlite3.Error, OSError):
                     self.file.unlink()
@@ -123,8 +124,19 @@ class Cache:
     def _connection(self, mode: str) -> Iterator[sqlite3.Connection]:
         # Not in write-ahead mode, which breaks where machines share a home folder.
         address = f"{self.file.absolute().as_uri()}?mode={mode}"
-        with closing(sqlite3.connect(address, SECONDS_TO_WAIT_FOR_LOCK, uri=True)) as database:
-            yield database
+        patience = 0 if self._is_locked else SECONDS_TO_WAIT_FOR_LOCK
+        try:
+            with closing(sqlite3.connect(address, timeout=patience, uri=True)) as database:
+                yield database
+        except sqlite3.Error as error:
+            self._is_locked |= _code(error) == sqlite3.SQLITE_BUSY
+            raise
+        except (UnicodeDecodeError, MemoryError) as error:  # from garbage where text should be
+            raise sqlite3.DatabaseError("garbled") from error
+
+
+def _code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
 
 
 def _key(item: Item, measurement: str) -> bytes:

@@ -8,8 +8,7 @@ import numba
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile on first call, and keep the machine code on disk if there is anywhere to keep it."""
-    options = {"nogil": True, "error_model": "numpy"}
     try:
-        return numba.njit(function, cache=True, **options)
+        return numba.njit(function, nogil=True, error_model="numpy", cache=True)
     except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
-        return numba.njit(function, **options)
+        return numba.njit(function, nogil=True, error_model="numpy")

@@ -12,11 +12,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import simplejpeg
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
 from amda_core.errors import AmdaError
 from amda_core.files import StrPath
+from feature_extractors import jpeg
 from feature_extractors.named_gamuts import named_profile
 from feature_extractors.photo import Photo
 from feature_extractors.profiles import DamagedProfileError, convert_rgb
@@ -29,8 +29,6 @@ MAX_PIXELS = 250_000_000
 MAX_FILE_BYTES = 2**31
 # Pillow reads many more, some by running other programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "HEIF")
-# libjpeg's complaints after which it invents pixels. Its others are about harmless quirks.
-JPEG_DATA_LOST = ("premature end", "instead of rst", "bad huffman code", "bad arithmetic code")
 
 _pillow_settings = threading.Lock()
 
@@ -55,6 +53,8 @@ def load(image: ImageInput, *, max_pixels: int = MAX_PIXELS) -> Photo:
             return Photo(array_to_rgb(image))
         if isinstance(image, Image.Image):
             return _decode(image, None, max_pixels)
+        if jpeg.is_plain(image, max_pixels) and (pixels := jpeg.decode(image)) is not None:
+            return Photo(pixels)
         with _open(image) as opened:
             return _decode(opened, image, max_pixels)
 
@@ -133,7 +133,7 @@ def _decode(image: Image.Image, data: bytes | None, max_pixels: int) -> Photo:
             f"{image.width} x {image.height} pixels is over the limit of {max_pixels:,}; "
             "--max-pixels raises it"
         )
-    pixels = _decode_plain_jpeg(image, data) if data else None
+    pixels = _decode_jpeg(image, data) if data and image.format in ("JPEG", "MPO") else None
     with _strict_pillow():
         if pixels is None:
             image.load()
@@ -154,16 +154,9 @@ def _to_srgb(image: Image.Image, pixels: np.ndarray | None, profile: bytes | Non
     return convert_rgb(pixels, profile) if profile else pixels
 
 
-def _decode_plain_jpeg(image: Image.Image, data: bytes) -> np.ndarray | None:
-    """The fast path, and the only decoder here that says when it has had to invent pixels."""
-    if image.format not in ("JPEG", "MPO"):
-        return None
-    try:
-        pixels = simplejpeg.decode_jpeg(data, "CMYK" if image.mode == "CMYK" else "RGB")
-    except ValueError as error:
-        if any(sign in str(error).lower() for sign in JPEG_DATA_LOST):
-            raise
-        return None
+def _decode_jpeg(image: Image.Image, data: bytes) -> np.ndarray | None:
+    """None where Pillow must decode it too; lost data has then been ruled out."""
+    pixels = jpeg.decode(data, "CMYK" if image.mode == "CMYK" else "RGB")
     needs_pillow = image.mode == "CMYK" or (image.mode == "L" and "icc_profile" in image.info)
     return None if needs_pillow else pixels
 

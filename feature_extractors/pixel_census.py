@@ -7,7 +7,7 @@ The arithmetic is OpenCV's own for 8-bit HSV and HLS, so each pixel lands in the
 from typing import NamedTuple
 
 import numpy as np
-from numba import float32, int16, int32, uint8, uint16, uint32
+from numpy import float32, int16, int32, uint8, uint16, uint32
 
 from feature_extractors.jit import kernel
 from feature_extractors.photo import Photo
@@ -113,7 +113,7 @@ def _convert(
 
 
 @kernel
-def _scaled_ratio(number: float, divisor: int, scale: int) -> int:
+def _scaled_ratio(number: float32, divisor: uint8, scale: int) -> int32:
     """OpenCV does this in 12-bit fixed point, which 32-bit floats hold exactly."""
     factor = np.rint(float32(scale << 12) / float32(max(divisor, uint8(1))))
     return int32(number * factor + float32(1 << 11)) >> 12

@@ -1,7 +1,7 @@
 """The loop that takes pixels from one RGB space to another."""
 
 import numpy as np
-from numba import float32, int32
+from numpy import float32, int32
 
 from feature_extractors.jit import kernel
 
@@ -26,7 +26,9 @@ def through_matrix(
 
 
 @kernel
-def _mix(linear: np.ndarray, matrix: np.ndarray, top: float, mixed: np.ndarray, size: int) -> None:
+def _mix(
+    linear: np.ndarray, matrix: np.ndarray, top: float32, mixed: np.ndarray, size: int
+) -> None:
     rr, rg, rb, gr, gg, gb, br, bg, bb = matrix.ravel()
     for pixel in range(size):
         red, green, blue = linear[3 * pixel], linear[3 * pixel + 1], linear[3 * pixel + 2]
@@ -36,5 +38,5 @@ def _mix(linear: np.ndarray, matrix: np.ndarray, top: float, mixed: np.ndarray, 
 
 
 @kernel
-def _clipped(value: float, top: float) -> int:
+def _clipped(value: float32, top: float32) -> int32:
     return min(max(int32(value + float32(0.5)), int32(0)), int32(top))

@@ -60,7 +60,7 @@ def _rgb_converter(profile: bytes) -> Callable[[np.ndarray], np.ndarray]:
     if cv2.absdiff(probe, expected).max() <= 1:
         return lambda pixels: pixels
     if (colorants := _colorants(ImageCms.ImageCmsProfile(io.BytesIO(profile)).profile)) is not None:
-        matrix = np.linalg.solve(_colorants(SRGB), colorants)
+        matrix = np.linalg.solve(np.asarray(_colorants(SRGB)), colorants)
         for curve in USUAL_CURVES:
             shortcut = partial(_by_matrix, curve=curve, matrix=matrix)
             if cv2.absdiff(shortcut(probe), expected).max() <= 1:

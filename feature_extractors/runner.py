@@ -1,10 +1,8 @@
 """The one runner: any measurements on any number of photos, decoded once and cached."""
 
-import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence, Sized
-from contextlib import closing, nullcontext
-from dataclasses import replace
+from collections.abc import Generator, Iterable, Iterator, Sequence, Sized
+from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -14,22 +12,17 @@ from joblib import delayed
 
 from amda_core.files import cache_folder
 from amda_core.progress import Advance, log, progress
+from feature_extractors.batches import Batcher, Here, run_batch
 from feature_extractors.cache import Cache
 from feature_extractors.items import to_item
 from feature_extractors.job import TIMEOUT, Item, Job
 from feature_extractors.loader import MAX_PIXELS, ImageInput
 from feature_extractors.measurement import Measurement
 from feature_extractors.scheduling import Scheduler, scheduling
-from feature_extractors.work import finish, measure_batch
-from feature_extractors.workers import POOL, WorkerLostError
 
 # A chunk is what is in memory at once. These are per worker.
 CHUNK_PHOTOS, CHUNK_BYTES = 2048, 2**26
-# A batch is what a worker gets at once: enough to make the trip worth while.
-BATCH_PHOTOS, BATCH_BYTES = 32, 2**22
 SECONDS_BETWEEN_SAVES = 0.5
-
-_central_finish = threading.Lock()
 
 
 def measure(
@@ -70,15 +63,10 @@ def measure_items(
     items: Iterable[Item], job: Job, where: Scheduler, advance: Advance
 ) -> Iterator[pa.Table]:
     """Give a table for each chunk of the items, and an empty one if there are none."""
-    cache = Cache(cache_folder())
+    cache, batcher = Cache(cache_folder()), Batcher(job, where.workers)
     for number, chunk in enumerate(_chunks(items, where.workers)):
-        cache.recall_files(chunk)
-        cache.recall_values(job, chunk)
-        todo = [i for i, item in enumerate(chunk) if not item.error and job.missing(item)]
-        advance(len(chunk) - len(todo))
-        # A lone photo is not worth a process, nor has it any others to protect.
-        alone = number == 0 and len(chunk) == 1 and not where.client
-        with closing(_measure_chunk(job, chunk, todo, where, cache, alone)) as counts:
+        is_lone = number == 0 and len(chunk) == 1
+        with closing(_complete(job, chunk, where, batcher, cache, is_lone)) as counts:
             for count in counts:
                 advance(count)
         yield _table(job, chunk)
@@ -100,71 +88,34 @@ def _chunks(items: Iterable[Item], workers: int) -> Iterator[list[Item]]:
     yield chunk
 
 
-def _measure_chunk(
-    job: Job, chunk: list[Item], todo: list[int], where: Scheduler, cache: Cache, alone: bool
-) -> Iterator[int]:
-    """Replace the items at `todo` by finished ones, giving the size of each batch as it ends."""
-    calls = [
-        delayed(_run_batch)(job, {i: chunk[i] for i in batch}, where.slots, alone)
-        for batch in _batches(job, chunk, todo, where.workers)
-    ]
+def _complete(
+    job: Job, chunk: list[Item], where: Scheduler, batcher: Batcher, cache: Cache, is_lone: bool
+) -> Generator[int, None, None]:
+    """Replace the chunk's items by finished ones, giving their number as they come."""
+    cache.recall_files(chunk)
+    cache.recall_values(job, chunk)
+    todo = {i: item for i, item in enumerate(chunk) if not item.error and job.missing(item)}
+    yield len(chunk) - len(todo)
+
+    here = None if where.client else Here(cache, where.slots, is_lone)
+    calls = (delayed(run_batch)(job, batch, here) for batch in batcher.cut(todo))
     unsaved: list[Item] = []
     saved_at = time.monotonic()
     try:
-        for finished in where.run(calls):
-            for position, item in finished.items():
+        # Twice as many threads as workers, so that a worker's next batch is always waiting.
+        for batch, seconds in where.run(calls, threads=min(2 * where.workers, len(todo))):
+            batcher.learn(len(batch), seconds)
+            for position, item in batch.items():
+                chunk[position] = item
                 if item.warning:
                     log.warning(f"{item.name}: {item.warning}.")
-                chunk[position] = item
-            unsaved += finished.values()
+            unsaved += batch.values()
             if time.monotonic() - saved_at > SECONDS_BETWEEN_SAVES:
                 cache.store(unsaved)
                 unsaved, saved_at = [], time.monotonic()
-            yield len(finished)
+            yield len(batch)
     finally:
         cache.store(unsaved)
-
-
-def _batches(job: Job, chunk: list[Item], todo: list[int], workers: int) -> Iterator[list[int]]:
-    liked = max((measurement.batch_size for measurement in job.measurements), default=1)
-    batch: list[int] = []
-    size = 0
-    for done, position in enumerate(todo, 1):
-        batch.append(position)
-        size += chunk[position].size
-        is_full = len(batch) >= liked and (len(batch) >= BATCH_PHOTOS or size >= BATCH_BYTES)
-        # Batches shrink toward the end, so that the workers finish together.
-        if is_full or len(batch) * 2 * workers > len(todo) - done:
-            yield batch
-            batch, size = [], 0
-
-
-def _run_batch(
-    job: Job, batch: dict[int, Item], slots: threading.Semaphore | None, alone: bool
-) -> dict[int, Item]:
-    cache = Cache(cache_folder())
-    items = [replace(item) for item in batch.values()]
-    if alone or not all(isinstance(item.image, str | bytes) for item in items):
-        items = measure_batch(job, items, cache)
-    else:
-        with slots or nullcontext():
-            items = _measure_apart(job, items, cache)
-    for measurement in job.measurements:
-        if measurement.finishes_centrally:
-            with _central_finish:
-                finish(measurement, items)
-    return dict(zip(batch, items, strict=True))
-
-
-def _measure_apart(job: Job, items: list[Item], cache: Cache, is_retry: bool = False) -> list[Item]:
-    """Measure in a worker. If that is lost, give each photo one more try, on its own."""
-    try:
-        with POOL.borrow() as worker:
-            return worker.measure(job, items, cache)
-    except WorkerLostError as error:
-        if is_retry:
-            return [Item(None, error=str(error))]
-    return [_measure_apart(job, [item], cache, is_retry=True)[0] for item in items]
 
 
 def _table(job: Job, items: Sequence[Item]) -> pa.Table:

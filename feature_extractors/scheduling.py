@@ -1,7 +1,9 @@
 """Where joblib runs things: on this machine, or on a Dask cluster."""
 
 import threading
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import closing, contextmanager
 from typing import Any
 
@@ -16,29 +18,33 @@ class Scheduler:
     def __init__(self, workers: int, client: Any = None) -> None:
         self.workers = workers
         self.client = client  # Dask's, or None on one machine
-        # Held while a worker process is in use. On a cluster, Dask's threads set the limit.
-        self.slots = None if client else threading.Semaphore(workers)
+        self.slots = threading.Semaphore(workers)
         self._is_closed = False
 
-    def run(
-        self, calls: Sequence[Any], *, threads: int | None = None, in_order: bool = False
-    ) -> Iterator[Any]:
-        """Make `joblib.delayed` calls and give their results."""
+    def run(self, calls: Iterable[Any], *, threads: int, in_order: bool = False) -> Iterator[Any]:
+        """Make `joblib.delayed` calls and give their results. A cluster has its own `threads`."""
+        if not threads:
+            return
         if self.client:
             settings = {"backend": "dask", "n_jobs": -1, "client": self.client}
         else:
-            # Twice as many threads as workers, so that a worker's next batch is always waiting.
-            threads = min(threads or 2 * self.workers, len(calls))
             settings = {"backend": "threading", "n_jobs": threads}
-        if not calls:
-            return
         with parallel_config(**settings):
             order = "generator" if in_order else "generator_unordered"
-            parallel = Parallel(batch_size=1, return_as=order)
-        for result in parallel(calls):
-            yield result
-            if self._is_closed:  # Threads outlive an interrupted call, as in a notebook.
-                raise AmdaError("The run was interrupted.")
+            results = Parallel(batch_size=1, return_as=order)(calls)
+        try:
+            for result in results:
+                yield result
+                if self._is_closed:  # Threads outlive an interrupted call, as in a notebook.
+                    raise AmdaError("The run was interrupted.")
+        except (CancelledError, TimeoutError) as error:
+            raise AmdaError(
+                f"The Dask cluster has no workers, or is gone ({error}). `dask worker ADDRESS` "
+                "starts one, and the same command then carries on."
+            ) from error
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # about the calls that were not made
+                results.close()
 
     def close(self) -> None:
         self._is_closed = True

@@ -60,11 +60,12 @@ def for_each_archive(
     """Do `work` on each archive. `count` says how many photos a result stands for."""
     if where.client is None:
         calls = [delayed(work)(archive, where, advance) for archive in archives]
-        return list(where.run(calls, threads=ARCHIVES_AT_ONCE, in_order=True))
+        return list(where.run(calls, threads=min(ARCHIVES_AT_ONCE, len(calls)), in_order=True))
     if len(archives) < where.workers:  # Too few to go round, so their photos are shared out.
         return [work(archive, where, advance) for archive in archives]
     results = []
-    for result in where.run([delayed(_alone)(work, each) for each in archives], in_order=True):
+    calls = [delayed(_alone)(work, archive) for archive in archives]
+    for result in where.run(calls, threads=where.workers, in_order=True):
         results.append(result)
         advance(count(result))
     return results
