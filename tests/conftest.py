@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+import amda
 from amda.cli import main
 
 SHARED = Path(os.environ.get("AMDA_SHARED", Path(__file__).parents[2] / "shared"))
@@ -39,3 +40,13 @@ def cli():
         return CliRunner().invoke(main, [str(a) for a in arguments], catch_exceptions=False)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def demo_run(tmp_path_factory, session_cache):
+    """The folder that `amda demo` leaves. Tests share it: copy it before changing anything."""
+    folder = tmp_path_factory.mktemp("demo_run") / "demo"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AMDA_CACHE", str(session_cache))
+        amda.demo(folder)
+    return folder

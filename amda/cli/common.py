@@ -24,13 +24,25 @@ device_option = click.option(
     show_default=True,
     help="auto takes a GPU where one works; gpu fails without one.",
 )
+backbone_weights_option = click.option(
+    "--backbone-weights",
+    type=PATH,
+    metavar="FOLDER",
+    help="A folder with the backbone's model.safetensors, in place of the Hugging Face hub.",
+)
 
 
 def print_json(result: object) -> None:
     click.echo(json.dumps(result, indent=2, allow_nan=False, default=str))
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
+def print_table(
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    title: str = "",
+    *,
+    text_columns: int = 1,
+) -> None:
     """Print a table on stdout: floats to four places, None as a dash."""
     from rich import box
     from rich.console import Console
@@ -38,7 +50,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: 
 
     table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
     for position, name in enumerate(header):
-        table.add_column(name, justify="right" if position else "left", overflow="fold")
+        table.add_column(
+            name, justify="left" if position < text_columns else "right", overflow="fold"
+        )
     for row in rows:
         table.add_row(*map(_cell, row))
     # Names come from users' files, so nothing in them is read as markup.

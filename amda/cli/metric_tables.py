@@ -1,5 +1,6 @@
 """The metrics as `evaluate`, `run` and `demo` print them."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -32,6 +33,20 @@ def print_metrics(metrics: dict[str, dict[str, Any]], *, as_json: bool) -> None:
         click.echo("These figures rest on synthetic ratings and say nothing about real taste.")
 
 
+def print_run(metrics: dict[str, dict[str, Any]], out: Path, *, as_json: bool) -> None:
+    print_metrics(metrics, as_json=as_json)
+    if as_json:
+        return
+    folds = [
+        [label, len(found["fold_srocc"]), found["srocc"], found["within_source_srocc"]]
+        for label, of in metrics.items()
+        if (found := of.get("cross_validation"))
+    ]
+    if folds:
+        print_table(["label", "folds", "SROCC", "within source"], folds, "Cross-validated")
+    click.echo(f"The model is in {out / 'model'}. Open {out / 'report.html'} in a browser.")
+
+
 def _print_parts(metrics: dict[str, dict[str, Any]], key: str, heading: str, title: str) -> None:
     rows = [
         [label, name, *_cells(part, BRIEF)]
@@ -39,7 +54,7 @@ def _print_parts(metrics: dict[str, dict[str, Any]], key: str, heading: str, tit
         for name, part in of.get(key, {}).items()
     ]
     if rows:
-        print_table(["label", heading, *BRIEF], rows, title)
+        print_table(["label", heading, *BRIEF], rows, title, text_columns=2)
 
 
 def _cells(metrics: dict[str, Any], columns: dict[str, str]) -> list[object]:

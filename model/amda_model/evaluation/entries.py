@@ -39,9 +39,9 @@ def split_rows(manifest: Manifest, split: str) -> pd.DataFrame:
 def model_entry(
     model: str, manifest: Manifest, split: str, *, include_seen: bool, device: str, jobs: int | None
 ) -> Entry:
-    from amda_model.scorer import open_scorer
+    from amda_model.scorer import Scorer
 
-    scorer = open_scorer(model, device=device)
+    scorer = Scorer(model, device)
     labels = [label for label in scorer.labels if label in manifest.info.labels]
     if not labels:
         raise AmdaError(
