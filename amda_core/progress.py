@@ -52,3 +52,8 @@ def _line_logger(task: str, total: int | None) -> Advance:
             log.info(f"{task}: {done:,} of {total:,}, {left} left")
 
     return advance
+
+
+def counted(number: int, noun: str) -> str:
+    """Such as "1 row" and "1,200 rows"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
