@@ -18,7 +18,7 @@ SUPPORTED = ((3, 11), (3, 12))
 # The extras to install, and the module to run.
 TASKS = {
     "demo": ("train", ["amda", "demo"]),
-    "test": ("train,cluster,dev", ["pytest"]),
+    "test": ("train,cluster,webgpu,dev", ["pytest"]),
 }
 
 
@@ -33,7 +33,7 @@ def install(extras: str) -> None:
             sys.exit("Run this with Python 3.11 or 3.12: MindSpore and amda share only those.")
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     print(f"Installing amda[{extras}] into {ENVIRONMENT}. This takes a few minutes.", flush=True)
-    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--no-compile"]
+    pip = [PYTHON, "-m", "pip", "install", "--quiet"]
     if subprocess.call([*pip, "--editable", f".[{extras}]"], cwd=CLONE):
         sys.exit("The installation failed; pip says why above.")
     receipt.write_bytes(requirements)

@@ -40,7 +40,7 @@ def test_a_rerun_redoes_only_what_changed(cli, project):
 
 def test_a_spoilt_photo_gets_a_row_and_a_new_model(cli, project):
     rows = pd.read_parquet(project / "manifest.parquet")
-    spoilt = rows[rows["split"] == "test"].iloc[0]
+    spoilt = rows.query("split == 'test' and source == 'spaq'").iloc[0]
     (project / spoilt["path"]).write_bytes(b"")
     result, rewritten = rerun(cli, project, "--json", "--no-images")
     assert rewritten == set(OUTPUTS)
