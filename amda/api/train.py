@@ -3,6 +3,7 @@ from typing import Any
 
 from amda_core.files import StrPath
 from amda_core.manifest import Manifest
+from amda_model.training.resources import Resources
 from amda_model.training.settings import Settings
 
 
@@ -34,13 +35,5 @@ def train(
 
     from amda_model.training.trainer import train_model  # MindSpore takes seconds to import.
 
-    train_model(
-        data,
-        Path(out),
-        chosen,
-        folds=folds,
-        device=device,
-        jobs=jobs,
-        backbone_weights=backbone_weights,
-    )
+    train_model(data, Path(out), chosen, Resources(device, jobs, backbone_weights), folds)
     return Path(out)

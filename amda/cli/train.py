@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -6,6 +7,7 @@ import click
 import amda
 from amda.cli.common import PATH, json_option, print_json, print_table
 from amda.cli.training_options import training_options
+from amda_core.progress import counted
 
 
 @click.command("train")
@@ -54,7 +56,10 @@ def command(manifest: Path, as_json: bool, **options: Any) -> None:
         if epoch.kept
         for label, value in epoch.valid_srocc.items()
     }
-    columns = {"valid SROCC": checked, f"{card.interval_coverage:.0%} within": card.intervals}
+    columns: dict[str, Mapping[str, float | None]] = {
+        "valid SROCC": checked,
+        f"{card.interval_coverage:.0%} within": card.intervals,
+    }
     if folds := card.cross_validation:
         columns[f"SROCC over {folds.folds} folds"] = folds.srocc
         columns["within source"] = folds.within_source_srocc
@@ -63,7 +68,5 @@ def command(manifest: Path, as_json: bool, **options: Any) -> None:
         ([label, *(column.get(label) for column in columns.values())] for label in card.labels),
     )
     ratings = " Its ratings are synthetic." if card.synthetic else ""
-    click.echo(
-        f"Wrote {folder}, from {card.rows['train']:,} train and {card.rows['valid']:,} valid rows."
-        f"{ratings}"
-    )
+    rows = " and ".join(counted(card.rows[split], f"{split} row") for split in ("train", "valid"))
+    click.echo(f"Wrote {folder}, from {rows}.{ratings}")

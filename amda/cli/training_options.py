@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from amda.cli.common import PATH, device_option, jobs_option
+from amda.cli.common import backbone_weights_option, device_option, jobs_option
 
 _OPTIONS = (
     click.option("--epochs", type=int, help="Of every stage.  [default: 12; paper: 40]"),
@@ -20,7 +20,7 @@ _OPTIONS = (
         metavar="NAME",
         help="efficientnet-b0, dinov2-small, siglip2-base, or none for stored features alone.",
     ),
-    click.option("--backbone-weights", type=PATH, help="A folder to read instead of the hub."),
+    backbone_weights_option,
     click.option(
         "--weights",
         type=click.Choice(["manifest", "balanced", "none"]),

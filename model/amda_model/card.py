@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from amda_core.errors import AmdaError
 from amda_core.files import StrPath
+from amda_core.manifest import RELEASE_PREFIX
 
 FORMAT_VERSION = 1
 
@@ -19,9 +20,9 @@ HEADS_FILE = "heads.onnx"  # `vectors` and `features`, as far as the model has t
 WEIGHTS_FILE = "weights.safetensors"
 SEEN_FILE = "seen.parquet"
 FOLDS_FILE = "folds.parquet"  # only after cross-validation
+MODEL_FILES = (CARD_FILE, BACKBONE_FILE, HEADS_FILE, WEIGHTS_FILE, SEEN_FILE, FOLDS_FILE)
 
 NO_BACKBONE = "none"
-RELEASE_PREFIX = "release_"
 
 
 class SourceScale(BaseModel):
@@ -62,7 +63,6 @@ class ModelCard(BaseModel):
     fine_tuned: bool = False  # the backbone's weights are this model's own
     precision: str = "float32"
     preprocessing: dict[str, Any] = {}
-    embedding_version: str = ""  # names the backbone's vectors in the cache
     feature_columns: list[str] = []  # in the order of `features`
     feature_means: list[float] = []  # stand in for null features
     feature_versions: dict[str, str] = {}  # feature group -> version
@@ -103,18 +103,9 @@ class ModelCard(BaseModel):
         """Whether it was trained on the release's stored values, which no photo can give."""
         return any(column.startswith(RELEASE_PREFIX) for column in self.feature_columns)
 
-    def feature_matrix(self, rows: pd.DataFrame) -> np.ndarray:
-        """The input `features` of the heads for these rows."""
-        return feature_values(rows, self.feature_columns, self.feature_means)
-
     def on_source_scale(self, label: str, scores: np.ndarray, sources: pd.Series) -> np.ndarray:
         """Scores as each row's source would give them. An unknown source keeps the mean scale."""
         known = self.sources[label]
         scale = sources.map({name: known[name].scale for name in known}).astype(float).fillna(1)
         offset = sources.map({name: known[name].offset for name in known}).astype(float).fillna(0)
         return np.clip(offset.to_numpy() + scale.to_numpy() * scores, 0, 1)
-
-
-def feature_values(rows: pd.DataFrame, columns: list[str], means: list[float]) -> np.ndarray:
-    values = rows[columns].to_numpy(np.float32, na_value=np.nan)
-    return np.where(np.isnan(values), np.array(means, np.float32), values)

@@ -56,10 +56,13 @@ def checkpoints_beside(out: Path, *identity: object) -> Iterator[Checkpoints]:
     out = out.resolve()
     folder = out.with_name(f"{out.name}.checkpoints") / _digest(*identity)
     folder.mkdir(parents=True, exist_ok=True)
-    yield Checkpoints(folder)
-    shutil.rmtree(folder, ignore_errors=True)
-    with contextlib.suppress(OSError):  # It may hold a run with other settings.
-        folder.parent.rmdir()
+    try:
+        yield Checkpoints(folder)
+        shutil.rmtree(folder, ignore_errors=True)
+    finally:
+        for empty in (folder, folder.parent):
+            with contextlib.suppress(OSError):  # It holds this run, or one with other settings.
+                empty.rmdir()
 
 
 def _digest(*parts: object) -> str:

@@ -5,12 +5,14 @@ photos along the vector's main components. Both also read the label's features.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.linalg
 import scipy.optimize
 
+from amda_model.backbones import find_backbone
+from amda_model.card import NO_BACKBONE
 from amda_model.training.examples import Examples
 from amda_model.training.ridge import Design, Ridge, chunks
 from amda_model.training.scaling import Scaling
@@ -30,10 +32,6 @@ class Path:
     feature_weights: np.ndarray
     bias: np.ndarray
     held_out: np.ndarray  # for every example, by a fit that has not seen its rating
-
-    def for_design_before(self, transform: np.ndarray | float) -> "Path":
-        """The same path for a design that has not been multiplied by `transform`."""
-        return Path(np.dot(transform, self.weights), self.feature_weights, self.bias, self.held_out)
 
 
 class ClosedForm:
@@ -55,18 +53,20 @@ class ClosedForm:
         chosen = generator.permutation(everything)[:SAMPLE_ROWS]
         sample = inputs(chosen)
         self.scaling = Scaling.of(sample)
-        self.projection = _main_components(self.scaling(sample), generator)
+        emphasis = _emphasis(self.scaling, examples.settings.backbone)
+        self.projection = emphasis[:, None] * _main_components(
+            self.scaling(sample) * emphasis, generator
+        )
         self.components = np.concatenate(
             [self.scaling(inputs(rows)) @ self.projection for rows in chunks(everything)]
         )
         self.landmarks = self.components[chosen[:LANDMARKS]]
 
-        shrink = sample.shape[1] ** -0.5
-        linear = self._fit(lambda rows: self.scaling(inputs(rows)) * shrink, rescale=True)
-        self.linear = linear.for_design_before(shrink)
+        linear = self._fit(lambda rows: self.scaling(inputs(rows)) * emphasis, rescale=True)
+        self.linear = replace(linear, weights=emphasis[:, None] * linear.weights)
         whitening = _whitening(self.landmarks)
         radial = self._fit(lambda rows: nearness(self.components[rows], self.landmarks) @ whitening)
-        self.radial = radial.for_design_before(whitening)
+        self.radial = replace(radial, weights=whitening @ radial.weights)
         self.estimates = np.hstack([self.linear.held_out, self.radial.held_out])
         self.blend, self.blend_bias = _blend(self.estimates, self.targets, examples.weights)
 
@@ -121,6 +121,22 @@ def nearness(components: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
     """exp(-d^2 / 2) for the distance d from each photo to each landmark."""
     lengths = (components**2).sum(1, keepdims=True) + (landmarks**2).sum(1)
     return np.exp(components @ landmarks.T - lengths / 2)
+
+
+def _emphasis(scaling: Scaling, backbone: str) -> np.ndarray:
+    """A weight for each standardised column. Their squares sum to 1.
+
+    A depth counts by its width. Within it, a channel that varies more counts more, but by less
+    than it would unstandardised: on OASIS that beats both extremes.
+    """
+    if backbone == NO_BACKBONE:  # The features' spreads only reflect their units.
+        return np.full_like(scaling.factor, len(scaling.factor) ** -0.5)
+    depths = find_backbone(backbone).depths
+    spreads = np.divide(
+        1, scaling.factor, out=np.zeros_like(scaling.factor), where=scaling.factor > 0
+    )
+    parts = np.split(spreads, np.cumsum(depths)[:-1])
+    return np.sqrt(np.concatenate([part / (part.mean() + 1e-12) for part in parts]) / len(spreads))
 
 
 def _main_components(sample: np.ndarray, generator: np.random.Generator) -> np.ndarray:

@@ -8,7 +8,7 @@ import pandas as pd
 from amda_core.folds import assign_folds
 from amda_core.progress import log
 from amda_core.ranks import srocc, within_source_srocc
-from amda_model.card import CrossValidation, feature_values
+from amda_model.card import CrossValidation
 from amda_model.training.checkpoints import Checkpoints
 from amda_model.training.examples import Examples
 from amda_model.training.photos import Photos
@@ -25,7 +25,7 @@ def predict_fold(
     others, rows = photos.rows[~held_out], photos.rows[held_out]
     examples = photos.examples(settings, others.assign(split="train"))
     trained = fit(examples, checkpoints.within(examples.digest()[:16]))
-    features = feature_values(rows, examples.feature_columns, examples.feature_means)
+    features = examples.features_of(rows)
     scores = trained.scores(rows.index.to_numpy(), features)
     predictions = rows[["id", "source", *examples.labels]].copy()
     for label, column in zip(examples.labels, scores.T, strict=True):

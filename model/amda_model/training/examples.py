@@ -9,9 +9,8 @@ import pandas as pd
 
 from amda_core.errors import AmdaError
 from amda_core.folds import draw, inseparable
-from amda_core.manifest import ATTRIBUTES
+from amda_core.manifest import ATTRIBUTES, RELEASE_PREFIX
 from amda_core.ranks import srocc
-from amda_model.card import RELEASE_PREFIX, feature_values
 from amda_model.training.settings import Settings
 
 LEAST_RATINGS = 5
@@ -34,7 +33,7 @@ class Examples:
     def of(
         cls, rows: pd.DataFrame, labels: list[str], feature_columns: list[str], settings: Settings
     ) -> "Examples":
-        """Keep the train and valid rows that count, and the labels that enough of them have."""
+        """Keep the train and valid rows that count, and the labels that enough have."""
         rows = rows[rows["split"].isin(["train", "valid"])]
         if settings.weights == "manifest" and "weight" in rows:
             rows = rows[rows["weight"].fillna(1) > 0]
@@ -76,8 +75,12 @@ class Examples:
 
     @cached_property
     def features(self) -> np.ndarray:
-        """In natural units, with the mean in place of a null."""
-        return feature_values(self.rows, self.feature_columns, self.feature_means)
+        return self.features_of(self.rows)
+
+    def features_of(self, rows: pd.DataFrame) -> np.ndarray:
+        """In natural units, with the examples' mean in place of a null."""
+        values = rows[self.feature_columns].to_numpy(np.float32, na_value=np.nan)
+        return np.where(np.isnan(values), np.array(self.feature_means, np.float32), values)
 
     @cached_property
     def feature_means(self) -> list[float]:
@@ -115,7 +118,7 @@ class Examples:
         return train, valid if len(valid) else train
 
     def fused_features(self, label: str) -> slice:
-        """An attribute reads its own group of the feature columns, and any other label reads all."""
+        """An attribute reads its own group of the features, and any other label reads all."""
         if not self.settings.fusion:
             return slice(0, 0)
         if label not in ATTRIBUTES:
@@ -134,7 +137,7 @@ class Examples:
 
 
 def classes_of(ratings: np.ndarray) -> np.ndarray:
-    """The paper's ten classes, in steps of 0.1. A rating of 1 is in the last, a null in the first."""
+    """The paper's ten classes, in steps of 0.1. 1 is in the last, and a null in the first."""
     # 0.3 on a scale of 1 to 11 may arrive as 0.29999999.
     return (np.nan_to_num(ratings) * CLASSES + 1e-6).astype(np.int32).clip(0, CLASSES - 1)
 

@@ -36,7 +36,6 @@ def describe(photos: Photos, examples: Examples, trained: Trained) -> ModelCard:
         fine_tuned=trained.backbone is not None,
         precision=settings.precision or "float32",
         preprocessing=PREPROCESSING,
-        embedding_version=trained.graph.digest if trained.graph else "",
         feature_columns=examples.feature_columns,
         feature_means=examples.feature_means,
         feature_versions=photos.feature_versions,

@@ -54,7 +54,7 @@ class Objective(nn.Cell):
     def __init__(self, network: Multitask, settings: Settings) -> None:
         super().__init__(auto_prefix=False)
         self.network = network
-        self.overall = network.branches.overall
+        self.overall = network.branches.overall or 0
         self.rank_weight, self.soft_weight = settings.rank_weight, settings.soft_weight
 
     def construct(
@@ -70,7 +70,7 @@ class Objective(nn.Cell):
         predicted, overall_units = self.network.with_units(components, features, estimates)
         loss = losses.squared_error(predicted, targets, weights)
         loss += self.rank_weight * losses.ranking_loss(predicted, targets, weights, same_source)
-        if self.overall is not None:
+        if self.network.classes is not None:
             logits = self.network.classes(components * self.network.gain)
             overall_weights = weights[:, self.overall : self.overall + 1]
             loss += losses.class_loss(logits, one_hot, overall_weights)

@@ -78,7 +78,9 @@ class Branches(nn.Cell):
         self.attributes = tuple(place for place in range(len(labels)) if place != self.overall)
 
     def construct(self, inputs: ms.Tensor, features: ms.Tensor) -> tuple[ms.Tensor, ms.Tensor]:
-        values, units = (), ()
+        # Tuples, because a graph that changes a list in place cannot be exported.
+        values: tuple[ms.Tensor, ...] = ()
+        units: tuple[ms.Tensor, ...] = ()
         for place in self.attributes:
             value, ten = self.each[place](inputs, features)
             values, units = (*values, value), (*units, ops.relu(ten))

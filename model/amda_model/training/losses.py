@@ -15,7 +15,7 @@ def class_loss(logits: ms.Tensor, one_hot: ms.Tensor, weights: ms.Tensor) -> ms.
 
 
 def soft_loss(student: ms.Tensor, teacher: ms.Tensor, weights: ms.Tensor) -> ms.Tensor:
-    """The relative entropy KL(teacher || student) of two rows of logits. Only the student learns."""
+    """The relative entropy KL(teacher || student) of logits. Only the student learns."""
     taught = ops.log_softmax(ops.stop_gradient(teacher), 1)
     entropies = ops.exp(taught) * (taught - ops.log_softmax(student, 1))
     return _weighted_mean(entropies.sum(1, keepdims=True), weights)

@@ -16,7 +16,8 @@ Design = Callable[[np.ndarray], np.ndarray]
 PENALTIES = np.logspace(-2.5, 1.5, 13)
 USUAL_PENALTY = 0.3
 PENALTY_SPREAD = 1.5  # of its logarithm: a prior that only matters with few rows
-FEATURE_PENALTIES = (1.0, 30.0, 1000.0)
+# A light penalty on the features must lower the error by more than chance does: this much.
+FEATURE_PENALTIES = {1.0: 8.0, 30.0: 4.0, 1000.0: 0.0}
 OFFSET_PENALTY = 0.01  # just enough for a source that is left out whole
 EXACT_ROWS = 8192
 LARGEST_GROUP = 32  # a larger one is left out in pieces of this size
@@ -83,10 +84,11 @@ class Ridge:
         fitted = np.concatenate([self.design(self.rows[c]) @ weights for c in self._chunks()])
         errors = ratings - fitted - extras @ best.coefficients
         # Outside the sample, errors are scaled up by as much as leaving out raised them inside it.
-        inside = np.linalg.norm(errors[self.sample] * self.roots[self.sample])
-        errors *= np.linalg.norm(best.held_out_errors) / max(inside, 1e-12)
+        inside = np.linalg.norm(errors[self.sample] * self.roots[self.sample]) + 1e-12
+        errors *= np.linalg.norm(best.held_out_errors) / inside
         errors[self.sample] = best.held_out_errors / self.roots[self.sample]
-        return RidgeFit(weights, *np.split(best.coefficients, [count]), ratings - errors)
+        feature_weights, offsets = np.split(best.coefficients, [count])
+        return RidgeFit(weights, feature_weights, offsets, ratings - errors)
 
     def _candidates(
         self, table: np.ndarray, projected: np.ndarray, features: int
@@ -99,12 +101,12 @@ class Ridge:
             left = products - projected.T @ shrunk
             residuals = table[self.sample] - self.coordinates @ shrunk.astype(np.float32)
             oddness = (np.log(penalty / USUAL_PENALTY) / PENALTY_SPREAD) ** 2
-            for feature_penalty in FEATURE_PENALTIES:
+            for feature_penalty, handicap in FEATURE_PENALTIES.items():
                 ridges = np.diag(np.where(is_feature, feature_penalty, OFFSET_PENALTY))
                 inverse = np.linalg.inv(left[:-1, :-1] + ridges)
                 coefficients = inverse @ left[:-1, -1]
                 errors = self._held_out_errors(place, residuals, inverse, coefficients)
-                badness = len(errors) * np.log(errors @ errors + 1e-12) + oddness
+                badness = len(errors) * np.log(errors @ errors + 1e-12) + oddness + handicap
                 yield _Candidate(badness, place, coefficients, errors)
 
     def _held_out_errors(
@@ -122,8 +124,12 @@ class Ridge:
 
     def _principal_axes(self) -> tuple[np.ndarray, np.ndarray]:
         """The eigenvalues and eigenvectors of X'X, from whichever side of X is shorter."""
-        if len(self.rows) >= self.design(self.rows[:1]).shape[1]:
-            return _eigen(sum(part.T @ part for part in map(self._weighted, self._chunks())))
+        width = self.design(self.rows[:1]).shape[1]
+        if len(self.rows) >= width:
+            products = np.zeros((width, width), np.float32)
+            for part in map(self._weighted, self._chunks()):
+                products += part.T @ part
+            return _eigen(products)
         matrix = self._weighted(np.arange(len(self.rows)))
         variances, directions = _eigen(matrix @ matrix.T)
         return variances, matrix.T @ (directions / np.sqrt(variances))

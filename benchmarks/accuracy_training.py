@@ -1,0 +1,107 @@
+"""The tables of docs/training.md: the presets against ridge, mixed sources, and fusion.
+
+python -m benchmarks.accuracy_training [presets] [sources] [fusion]
+"""
+
+import sys
+import tempfile
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import amda
+from amda_core.folds import assign_folds
+from amda_core.manifest import ATTRIBUTES, Manifest
+from amda_core.ranks import srocc
+from amda_model.embedding import embed
+from amda_model.training.settings import Settings
+from benchmarks.oasis import (
+    COLUMNS,
+    holding_out,
+    oasis_manifest,
+    train_and_score,
+    tuned_ridge,
+    with_synthetic_attributes,
+)
+from feature_extractors.groups import FEATURES, with_features
+
+FOLDS = 5
+SEEDS = range(3)
+
+
+def theme_folds(manifest: Manifest, seed: int) -> Iterator[np.ndarray]:
+    folds = assign_folds(manifest.rows, FOLDS, group_by="theme", seed=seed)
+    return (folds == fold for fold in range(FOLDS))
+
+
+def presets(oasis: Manifest, scratch: Path) -> pd.DataFrame:
+    results = []
+    for preset in ("fast", "best"):
+        vectors, _ = embed(oasis.rows["path"].tolist(), Settings.of(preset).backbone)
+        for most, seed in product((300, None), SEEDS):
+            for test in theme_folds(oasis, seed):
+                part = holding_out(oasis, test, most)
+                scored = train_and_score(part, scratch, preset=preset, seed=seed)
+                for label, name in COLUMNS.items():
+                    rated, predicted = scored[label], scored[f"predicted_{label}"]
+                    ridge = tuned_ridge(part.rows, vectors[part.rows.index], label)
+                    results.append(
+                        {"preset": preset, "photos": most or 478, "label": name}
+                        | {"ridge": srocc(rated, ridge), "amda": srocc(rated, predicted)}
+                        | {
+                            "covered": (
+                                (rated - predicted).abs() <= scored[f"margin_{label}"]
+                            ).mean()
+                        }
+                    )
+    return pd.DataFrame(results).groupby(["preset", "photos", "label"], sort=False).mean()
+
+
+def sources(oasis: Manifest, scratch: Path) -> pd.DataFrame:
+    """SROCC against the true beauty, and how much higher the first source is scored."""
+    rows, truth = oasis.rows, oasis.rows["overall"]
+    nature = rows["category"].isin(["Animal", "Scenery"])
+    picked = truth + np.random.default_rng(0).normal(0, 0.1, len(rows)) > truth.median()
+    cases = {
+        "nature, true ratings": (nature, truth),
+        "nature, ratings x 0.6": (nature, truth.mask(nature, 0.6 * truth)),
+        "picked for beauty, true ratings": (picked, truth),
+    }
+    info, results = oasis.info.model_copy(update={"labels": ["overall"]}), []
+    for (case, (first, ratings)), scales in product(cases.items(), (False, True)):
+        mixed = Manifest(rows.assign(source=np.where(first, "a", "b"), overall=ratings), info)
+        for test in theme_folds(oasis, 0):
+            scored = train_and_score(holding_out(mixed, test), scratch, source_scales=scales)
+            both = pd.concat([truth[test], scored["predicted_overall"]], axis=1)
+            gaps = both[first[test]].mean() - both[~first[test]].mean()
+            results.append(
+                {"case": case, "scales": scales, "srocc": srocc(*both.to_numpy().T)}
+                | {"true gap": gaps["overall"], "scored gap": gaps["predicted_overall"]}
+            )
+    return pd.DataFrame(results).groupby(["case", "scales"], sort=False).mean()
+
+
+def fusion(oasis: Manifest, scratch: Path) -> pd.DataFrame:
+    """Each attribute's SROCC on one fold, with one group of features shuffled among its photos."""
+    manifest = with_synthetic_attributes(oasis)
+    test = train_and_score(holding_out(manifest, next(theme_folds(oasis, 0))), scratch)
+    scorer, results = amda.load(scratch / "model"), {}
+    for group in ("none", *ATTRIBUTES):
+        shuffled = test.sample(frac=1, random_state=0).set_axis(test.index)
+        rows = test.assign(**shuffled[list(FEATURES.get(group, ()))])
+        scores = scorer.score_manifest(Manifest(rows, manifest.info))
+        results[f"shuffled: {group}"] = {
+            name: srocc(test[name], scores[name]) for name in ATTRIBUTES
+        }
+    return pd.DataFrame(results).T
+
+
+if __name__ == "__main__":
+    tables = {table.__name__: table for table in (presets, sources, fusion)}
+    with tempfile.TemporaryDirectory() as folder:
+        for name in sys.argv[1:] or tables:
+            table = tables[name](with_features(oasis_manifest(), ATTRIBUTES), Path(folder))
+            print(table.round(3).to_string(), end="\n\n", flush=True)
