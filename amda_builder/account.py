@@ -6,7 +6,7 @@ import pandas as pd
 
 from amda_builder.splits import SplitReport, summary
 from amda_core.manifest import SPLITS, Coverage, Manifest, SourceInfo
-from amda_core.progress import log
+from amda_core.progress import counted, log
 
 
 def log_account(manifest: Manifest, split_report: SplitReport) -> None:
@@ -25,10 +25,10 @@ def log_account(manifest: Manifest, split_report: SplitReport) -> None:
 
 def _source_lines(source: SourceInfo) -> Iterator[str]:
     left_out = sum(source.left_out.values())
-    yield (
-        f"{source.name}: {source.rows_read:,} rows read, {source.rows_kept:,} kept, "
-        f"{left_out:,} left out"
-    )
+    read = f"{counted(source.rows_read, 'row')} read"
+    if source.votes_read:
+        read += f" (averaged from {counted(source.votes_read, 'vote')})"
+    yield f"{source.name}: {read}, {source.rows_kept:,} kept, {left_out:,} left out"
     yield from (f"{count:,} left out: {reason}" for reason, count in source.left_out.items())
     yield from (_coverage(split, coverage) for split, coverage in source.coverage.items())
     yield from (f"{label} calibrated {how}" for label, how in source.calibration.items())
@@ -37,7 +37,8 @@ def _source_lines(source: SourceInfo) -> Iterator[str]:
 
 def _coverage(split: str, coverage: Coverage) -> str:
     images = "" if coverage.with_image is None else f", an image for {coverage.with_image:,}"
-    return f"{split}: of {coverage.rows:,} rows, raw ratings for {coverage.with_ratings:,}{images}"
+    rows = counted(coverage.rows, "row")
+    return f"{split}: of {rows}, raw ratings for {coverage.with_ratings:,}{images}"
 
 
 def _failures(source: str, failed: pd.DataFrame) -> str:
@@ -45,6 +46,6 @@ def _failures(source: str, failed: pd.DataFrame) -> str:
     splits = ", ".join(f"{counts[split]:,} {split}" for split in SPLITS if split in counts)
     first = failed.iloc[0]
     return (
-        f"{source}: {len(failed):,} images are missing or unreadable ({splits}), such as "
-        f"{first['id']}: {first['error']}. Their rows stay, with the reason under `error`."
+        f"{source}: {counted(len(failed), 'image')} missing or unreadable ({splits}), such as "
+        f"{first['id']}: {first['error']}. Such rows stay, with the reason under `error`."
     )

@@ -1,6 +1,6 @@
 """From a recipe to a manifest."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +11,7 @@ from amda_builder.balance import balancing_weights, surplus_rows
 from amda_builder.calibration import calibrate
 from amda_builder.columns import repeated
 from amda_builder.duplicates import group_copies, spare_copies
-from amda_builder.labels import average_with_overall
+from amda_builder.labels import average_with_overall, described_as_averaged
 from amda_builder.part import Part, count_left_out
 from amda_builder.read_source import check_some_image, is_present, read_part, start_reading
 from amda_builder.recipe import Recipe
@@ -44,7 +44,7 @@ def build_manifest(
     *,
     labels_only: bool = False,
     jobs: int | None = None,
-    also: Sequence["Measurement"] = (),
+    also: Iterable["Measurement"] = (),
 ) -> Manifest:
     """Read, choose, measure, group, split, calibrate and balance.
 
@@ -81,7 +81,9 @@ def build_manifest(
         labels=labels,
         recipe=recipe.as_written,
         sources=list(sources.values()),
-        synthetic=any(part.source.synthetic for part in parts),
+        synthetic=any(
+            each.synthetic for part in parts for each in (part.source, *part.source.join)
+        ),
         averaged=averaged,
         splits=split_report.model_dump(),
     )
@@ -123,8 +125,7 @@ def _settle_averaging(parts: list[Part], recipe: Recipe) -> bool:
                     "with. Remove it, or set average_with_overall = false."
                 )
             part.rows = average_with_overall(part.rows)
-            for label in part.info.label_origins.keys() & ATTRIBUTES:
-                part.info.label_origins[label] += ", averaged with overall"
+            part.info.label_origins = described_as_averaged(part.info.label_origins)
     elif plain and len(plain) < len(rated):
         raise AmdaError(
             "AMD-A's release averages each attribute with the overall score, and "
@@ -148,13 +149,19 @@ def _with_every_column(rows: pd.DataFrame, labels: list[str]) -> pd.DataFrame:
     """Every manifest has the same columns in the same types, null where nothing is known."""
     for column in TEXT_COLUMNS:
         rows[column] = rows[column].astype(TEXT) if column in rows else repeated(None, rows.index)
-    for column in (*labels, *(f"raw_{label}" for label in labels), "spread", *WHOLE_COLUMNS):
+    for column in (*labels, *(f"raw_{label}" for label in labels), "spread"):
         rows[column] = rows[column].astype(float) if column in rows else np.nan
-    return rows.assign(**{name: rows[name].round().astype("Int64") for name in WHOLE_COLUMNS})
+    for column in WHOLE_COLUMNS:
+        values = rows[column].to_numpy(float) if column in rows else np.full(len(rows), np.nan)
+        unknown = np.isnan(values)
+        rows[column] = pd.arrays.IntegerArray(
+            np.where(unknown, 0, values).astype(np.int64), unknown
+        )
+    return rows
 
 
 def _with_image_columns(
-    rows: pd.DataFrame, jobs: int | None, also: Sequence["Measurement"]
+    rows: pd.DataFrame, jobs: int | None, also: Iterable["Measurement"]
 ) -> pd.DataFrame:
     # These import OpenCV and Pillow, which a build of labels alone does without.
     from feature_extractors.fingerprint import FINGERPRINT

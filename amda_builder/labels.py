@@ -37,6 +37,13 @@ def average_with_overall(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(**{name: (rated[name] + rated["overall"]) / 2 for name in ATTRIBUTES})
 
 
+def described_as_averaged(origins: Mapping[str, str]) -> dict[str, str]:
+    return {
+        label: f"{origin}, averaged with overall" if label in ATTRIBUTES else origin
+        for label, origin in origins.items()
+    }
+
+
 def describe(feed: Feed) -> str:
     def span(scale: Scale) -> str:
         return f"({scale[0]:g} to {scale[1]:g})"

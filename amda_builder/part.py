@@ -12,6 +12,7 @@ from amda_builder.sources.kind import Reading
 from amda_builder.sources.settings import Source
 from amda_core.errors import AmdaError
 from amda_core.manifest import SPLITS, SourceInfo
+from amda_core.progress import counted
 from amda_core.tables import TEXT
 
 TEXT_COLUMNS = ("_name", "_file", "split", "category", "path")
@@ -56,7 +57,7 @@ def make_part(name: str, listed: pd.DataFrame, reading: Reading) -> Part:
         for reason in rows["_left_out"].dropna().unique():
             part.leave_out(part.rows["_left_out"].isin([reason]), reason)
     part.leave_out(part.rows["_name"].isna(), "no image name")
-    if reading.feeds:
+    if labels:
         part.leave_out(part.rows[labels].isna().all(axis=1), "no rating")
     _merge_repeats(part, labels, reading)
     _account_for_labels(part, labels, reading)
@@ -76,6 +77,7 @@ def _merge_repeats(part: Part, labels: list[str], reading: Reading) -> None:
     photos, names = pd.factorize(part.rows["_name"])
     if reading.row_per_vote:
         part.rows = _with_mean_votes(part.rows, photos, labels, reading)
+        part.info.votes_read = len(photos)
     if len(names) == len(photos):
         return
 
@@ -84,7 +86,8 @@ def _merge_repeats(part: Part, labels: list[str], reading: Reading) -> None:
     if "split" in rows:
         part.rows = rows.assign(split=_highest_split(rows["split"], photos, part.info))
     if reading.row_per_vote:
-        part.leave_out(again, "further votes, averaged into their photo's row")
+        part.rows = part.rows[~again]
+        part.info.rows_read -= int(again.sum())
         return
     ratings = rows[labels].to_numpy()
     first = ratings[~again][photos]
@@ -101,11 +104,17 @@ def _with_mean_votes(
     for label in labels:
         if scale := common_scale(reading.feeds[label]):
             means[label] = to_unit(means[f"raw_{label}"], scale)  # exactly as from a table of means
-    main = "raw_overall" if "overall" in labels else labels[0]
-    means["votes"] = by_photo[main].transform("count")
-    if "overall" in labels:
-        means["spread"] = by_photo[main].transform("std", ddof=0).where(means["votes"] > 1)
-    return rows.assign(**means)
+    votes = by_photo[f"raw_{_main_label(labels)}"]
+    means["votes"] = votes.transform("count")
+    means["spread"] = votes.transform("std", ddof=0).where(means["votes"] > 1)
+    # A photo's theme may stand beside only one of its votes.
+    gappy = [name for name in rows if name not in (*means, "split") and rows[name].hasnans]
+    return rows.assign(**means, **{name: by_photo[name].transform("first") for name in gappy})
+
+
+def _main_label(labels: list[str]) -> str:
+    """The label whose votes are counted."""
+    return "overall" if "overall" in labels else labels[0]
 
 
 def _highest_split(splits: pd.Series, photos: np.ndarray, info: SourceInfo) -> pd.Series:
@@ -113,7 +122,7 @@ def _highest_split(splits: pd.Series, photos: np.ndarray, info: SourceInfo) -> p
     highest = ranks.groupby(photos).transform("max")
     if moved := len(np.unique(photos[ranks < highest])):
         info.notes.append(
-            f"{moved:,} photos are listed in two splits, and moved to the higher "
+            f"{counted(moved, 'photo')} listed in two splits moved to the higher "
             "(test, then valid, then train)."
         )
     return look_up(highest.astype("Int64"), {str(at): split for at, split in enumerate(SPLITS)})
@@ -126,9 +135,9 @@ def _account_for_labels(part: Part, labels: list[str], reading: Reading) -> None
         if rated := rows[label].count():
             info.label_origins[label] = describe(reading.feeds[label])
         if 0 < rated < len(rows) or (not rated and label in part.source.labels):
-            info.notes.append(f"{len(rows) - rated:,} photos have no rating for {label}.")
-    if "spread" in rows:
-        feed = reading.feeds.get("overall", {})
+            info.notes.append(f"No rating of {label} for {counted(len(rows) - rated, 'photo')}.")
+    if "spread" in rows and labels:
+        feed = reading.feeds[_main_label(labels)]
         usual = reading.kind.labels.get("overall")
         # A dataset's own deviation is that of its usual overall column, and of no other.
         applies = reading.row_per_vote or reading.spread_scale or usual in (None, list(feed))
@@ -139,7 +148,9 @@ def _account_for_labels(part: Part, labels: list[str], reading: Reading) -> None
 
 def check_not_empty(part: Part) -> None:
     if part.rows.empty:
-        why = ", ".join(f"{count:,} with {reason}" for reason, count in part.info.left_out.items())
+        why = "; ".join(
+            f"{count:,} left out, {reason}" for reason, count in part.info.left_out.items()
+        )
         raise AmdaError(
             f"{part.source.path} gives no rated photo: {why or 'it has no rows'}. "
             "Check the file, and the columns that the recipe names."

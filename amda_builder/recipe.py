@@ -31,7 +31,7 @@ ListFiles = Annotated[list[RecipePath], BeforeValidator(as_list)]
 class Recipe(Section):
     """Paths are absolute once it is read."""
 
-    sources: Annotated[list[Source], BeforeValidator(as_list)] = Field([], alias="source")
+    sources: list[Source] = Field([], alias="source")
     include: ListFiles = Field([])  # text files with an id per line
     exclude: ListFiles = Field([])
     average_with_overall: bool = False
@@ -48,16 +48,18 @@ class Recipe(Section):
     def read(cls, file: StrPath | None, sources: Sequence[StrPath] = ()) -> "Recipe":
         """Read a recipe file, and add sources written as KIND=PATH or as a path alone."""
         document = _read_toml(Path(file)) if file else {}
-        if sources:
-            listed = as_list(document.get("source", []))
-            document["source"] = [*listed, *map(_source_argument, sources)]
+        listed, added = as_list(document.get("source", [])), list(map(_source_argument, sources))
+        # Unlike a recipe's paths, these start from the current folder.
+        anchored = [each | {"path": Path(each["path"]).expanduser().absolute()} for each in added]
         folder = Path(file).absolute().parent if file else Path.cwd()
         try:
-            recipe = cls.model_validate(document, context={"folder": folder})
+            recipe = cls.model_validate(
+                document | {"source": listed + anchored}, context={"folder": folder}
+            )
         except ValidationError as error:
             problems = "\n".join(f"  {_describe(problem)}" for problem in error.errors()[:10])
             raise AmdaError(f"{file or '--source'} needs correcting:\n{problems}") from error
-        recipe._as_written = document
+        recipe._as_written = document | {"source": listed + added}
         return recipe
 
     @property
@@ -85,6 +87,10 @@ class Recipe(Section):
             names = [source.name for source in sources]
             if twice := [name for name in names if names.count(name) > 1]:
                 raise ValueError(f"two sources are called {twice[0]!r}. Give each its own `name`")
+        labels = {label for source in self.all_sources() for label in source.labels}
+        carried = {name for source in self.sources for name in source.columns}
+        if both := labels & (carried | set(self.group_columns)):
+            raise ValueError(f"{min(both)!r} names a label and a column of text. Rename the label")
         return self
 
 
@@ -95,6 +101,9 @@ def _check_kind(source: Source) -> None:
         foreign = source.model_fields_set.intersection(kind.options)
         if foreign and kind.name != source.kind:
             raise ValueError(f"`{min(foreign)}` is for the kind {kind.name}, not {source.kind}")
+    for joined in source.join:
+        if filters := joined.model_fields_set & {"score_range", "min_votes", "categories", "cap"}:
+            raise ValueError(f"`{min(filters)}` goes in the release's [[source]], not in a join")
 
 
 def _read_toml(file: Path) -> dict[str, Any]:
@@ -115,10 +124,12 @@ def _read_toml(file: Path) -> dict[str, Any]:
 
 def _source_argument(argument: StrPath) -> dict[str, str]:
     kind, equals, path = str(argument).partition("=")
+    if equals and not path:
+        raise AmdaError(f"--source {argument} lacks its path.")
     if not equals or Path(argument).exists():
         path = str(argument)
         kind = recognise(Path(path).expanduser())
-    return {"kind": kind, "path": str(Path(path).expanduser().absolute())}
+    return {"kind": kind, "path": path}
 
 
 def _describe(problem: Mapping[str, Any]) -> str:

@@ -1,11 +1,12 @@
 """The official release of AMD-A, joined to whichever raw downloads are at hand."""
 
 from dataclasses import dataclass
+from itertools import product
 
+import numpy as np
 import pandas as pd
 
-from amda_builder.columns import look_up
-from amda_builder.labels import average_with_overall
+from amda_builder.labels import average_with_overall, described_as_averaged, to_unit
 from amda_builder.part import Part, check_not_empty, make_part
 from amda_builder.read_source import is_present, read_part, start_reading
 from amda_builder.sources import KINDS
@@ -46,11 +47,14 @@ def read_release(reading: Reading, *, averaged: bool) -> list[Part]:
     for origin, rows in listed.groupby("_origin"):
         part = make_part(f"{source.name}:{origin}", rows, reading)
         part.averaged = True
+        part.info.label_origins = described_as_averaged(part.info.label_origins)
         if reading.needs.images:
             part.rows["path"] = reading.images.locate(part.rows["_name"])
         if source.join:
             at_hand = [downloads[name] for name in ORIGINS[origin].found_in if name in downloads]
-            _join(part, at_hand, averaged=averaged)
+            raw = _join(part, at_hand)
+            if source.ratings == "raw":
+                _take_raw_ratings(part, raw, at_hand, averaged=averaged)
         if origin in KINDS:
             part.info.credit = f"{KINDS[origin].credit}. Through {part.info.credit}"
         parts.append(part)
@@ -78,38 +82,34 @@ def _read_download(source: Source, release: Reading) -> Download:
         return Download(reading, None)
 
 
-def _join(part: Part, downloads: list[Download], *, averaged: bool) -> None:
-    found = pd.DataFrame(index=part.rows.index, columns=["_name"])
+def _join(part: Part, downloads: list[Download]) -> pd.DataFrame:
+    """Add the raw sources' images and facts, and give their rows, indexed like the release's."""
+    rows = part.rows
+    found = [rows[["_name"]].iloc[:0]]
     for download in downloads:
-        matches = _matching_rows(part.rows["_name_in_origin"], download)
-        if "path" in part.rows:
-            part.rows["path"] = part.rows["path"].fillna(_paths(part.rows, matches, download))
-        found = (
-            matches if found["_name"].isna().all() else found.where(found["_name"].notna(), matches)
-        )
         if download.part:
-            checksums = download.part.info.checksums.items()
-            name = download.part.info.name
-            part.info.checksums |= {f"{name}/{file}": checksum for file, checksum in checksums}
+            found.append(_matching_rows(rows["_name_in_origin"], download.part.rows))
+            info = download.part.info
+            part.info.checksums |= {f"{info.name}/{f}": sha for f, sha in info.checksums.items()}
+    raw = pd.concat(found)
+    raw = raw[~raw.index.duplicated()]
 
-    part.rows = part.rows.assign(**found.filter(FACTS))
-    joined = found["_name"].notna()
-    if part.source.ratings == "raw":
-        origins = {}
-        for download in reversed(downloads):
-            origins |= download.part.info.label_origins if download.part else {}
-        _take_raw_ratings(part, found, origins, averaged=averaged)
-    part.info.coverage = _coverage(part.rows, joined)
+    part.rows = rows = rows.join(raw.filter(FACTS))
+    if "path" in rows:
+        if "path" in raw:
+            rows["path"] = rows["path"].fillna(raw["path"])
+        # A photo may be among the images without being in the lists.
+        for download, column in product(downloads, ["_name_in_origin", "_name"]):
+            missing = rows[column][rows["path"].isna()]
+            rows["path"] = rows["path"].fillna(download.reading.images.locate(missing))
+    part.info.coverage = _coverage(rows, rows.index.isin(raw.index))
+    return raw
 
 
-def _matching_rows(names: pd.Series, download: Download) -> pd.DataFrame:
-    """The raw source's row for each of the release's, or a row of nulls."""
-    if download.part is None:
-        return pd.DataFrame(index=names.index, columns=["_name"])
-    rows = download.part.rows
-    keys = _without_jpg(rows["_name"])
-    unique = rows.set_axis(keys)[~keys.duplicated().to_numpy()]
-    return unique.reindex(_without_jpg(names)).set_axis(names.index)
+def _matching_rows(names: pd.Series, raw: pd.DataFrame) -> pd.DataFrame:
+    keys = _without_jpg(raw["_name"])
+    by_key = raw.set_axis(keys)[~keys.duplicated().to_numpy()]
+    return by_key.reindex(_without_jpg(names)).set_axis(names.index).dropna(subset="_name")
 
 
 def _without_jpg(names: pd.Series) -> pd.Series:
@@ -117,41 +117,34 @@ def _without_jpg(names: pd.Series) -> pd.Series:
     return names.str.replace(r"(?i)^.*/|(\.jpg)+$", "", regex=True)
 
 
-def _paths(rows: pd.DataFrame, matches: pd.DataFrame, download: Download) -> pd.Series:
-    """By the raw source's lists where they have the photo, else by its name there or here."""
-    paths = matches["path"] if "path" in matches else look_up(rows["_name"], {})
-    for names in (rows["_name_in_origin"], rows["_name"]):
-        paths = paths.fillna(download.reading.images.locate(names[paths.isna()]))
-    return paths
-
-
 def _take_raw_ratings(
-    part: Part, found: pd.DataFrame, origins: dict[str, str], *, averaged: bool
+    part: Part, raw: pd.DataFrame, downloads: list[Download], *, averaged: bool
 ) -> None:
     """Rows without raw ratings keep the release's, but its attributes only among averaged ones."""
-    rows, info = part.rows, part.info
-    part.averaged = averaged
-    joined = found["_name"].notna()
+    info = part.info
+    origins = next((each.part.info.label_origins for each in downloads if each.part), {})
     if averaged:
-        found = average_with_overall(found)
-    for label in dict.fromkeys(["overall", *ATTRIBUTES, *origins]):
-        keep = ~joined & (label == "overall" or averaged)
-        for column in (label, f"raw_{label}"):
-            own, raw = (
-                table.reindex(columns=[column])[column].astype(float) for table in (rows, found)
-            )
-            rows[column] = own.where(keep, raw)
+        raw, origins = average_with_overall(raw), described_as_averaged(origins)
+    kept = ["overall", *ATTRIBUTES] if averaged else ["overall"]
+    labels = dict.fromkeys(["overall", *ATTRIBUTES, *origins])
+    columns = [*labels, *(f"raw_{label}" for label in labels)]
 
-    kept = info.label_origins if averaged else {"overall": info.label_origins.get("overall", "")}
-    suffix = {name: ", averaged with overall" for name in ATTRIBUTES if averaged}
-    raw_origins = {label: origin + suffix.get(label, "") for label, origin in origins.items()}
-    if unjoined := int((~joined).sum()):
-        lost = "" if averaged or len(info.label_origins) == 1 else ", and have no attributes"
-        info.notes.append(f"{unjoined:,} rows without raw ratings keep the release's score{lost}.")
-    info.label_origins = raw_origins if joined.any() else kept
+    rest = part.rows.drop(index=raw.index).filter([*kept, *(f"raw_{label}" for label in kept)])
+    if "overall" in rest:
+        rest["overall"] = to_unit(rest["overall"], ORIGINS[info.name.partition(":")[2]].scale)
+    part.rows = part.rows.assign(**pd.concat([raw.filter(columns), rest]).reindex(columns=columns))
+    part.averaged = averaged
+
+    if len(rest):
+        lost = ", and lose its averaged attributes" if info.label_origins.keys() - kept else ""
+        info.notes.append(
+            f"Rows without raw ratings ({len(rest):,}) keep the release's score{lost}."
+        )
+    own = {label: origin for label, origin in info.label_origins.items() if label in kept}
+    info.label_origins = origins if len(raw) else own
 
 
-def _coverage(rows: pd.DataFrame, joined: pd.Series) -> dict[str, Coverage]:
+def _coverage(rows: pd.DataFrame, joined: np.ndarray) -> dict[str, Coverage]:
     return {
         split: Coverage(
             rows=inside.sum(),
@@ -159,5 +152,5 @@ def _coverage(rows: pd.DataFrame, joined: pd.Series) -> dict[str, Coverage]:
             with_image=rows["path"][inside].count() if "path" in rows else None,
         )
         for split in SPLITS
-        if (inside := rows["split"].isin([split])).any()
+        if (inside := rows["split"].isin([split]).to_numpy()).any()
     }

@@ -51,6 +51,7 @@ class SourceInfo(BaseModel):
     terms: str = ""
     label_origins: dict[str, str] = {}  # label -> the columns and scale that fed it, in words
     checksums: dict[str, str] = {}  # label file -> SHA-256
+    votes_read: int = 0  # single votes, where they were averaged into the rows read
     rows_read: int = 0
     rows_kept: int = 0
     left_out: dict[str, int] = {}  # reason -> rows; with rows_kept they add up to rows_read
@@ -105,7 +106,13 @@ class Manifest:
         table = pa.Table.from_pandas(self.rows.assign(path=paths), preserve_index=False)
         metadata = table.schema.metadata | {METADATA_KEY: self.info.model_dump_json()}
         with replacing(file) as draft:
-            pq.write_table(table.replace_schema_metadata(metadata), draft)
+            # Most columns differ in every row: trying a dictionary on them doubles the time.
+            pq.write_table(
+                table.replace_schema_metadata(metadata),
+                draft,
+                use_dictionary=["source", "category", "split", "error", "votes"],
+                write_statistics=False,
+            )
 
 
 def _read_info(file: Path, metadata: dict[bytes, bytes]) -> ManifestInfo:

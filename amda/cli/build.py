@@ -4,6 +4,7 @@ import click
 
 import amda
 from amda.cli.common import PATH, jobs_option
+from amda_core.progress import counted
 
 
 @click.command("build")
@@ -34,4 +35,4 @@ def command(
       amda build --source eva=raw/eva --source aadb=raw/aadb --out manifest.parquet
     """
     rows = amda.build(recipe, source=source, out=out, labels_only=labels_only, jobs=jobs)
-    click.echo(f"{len(rows):,} rows in {out}")
+    click.echo(f"{counted(len(rows), 'row')} in {out}")

@@ -9,7 +9,7 @@ import pandas as pd
 from amda_builder.sources.kind import Kind, Reading
 from amda_core.errors import AmdaError
 from amda_core.manifest import RELEASE_PREFIX, SPLITS
-from amda_core.tables import TEXT, to_numbers
+from amda_core.tables import TEXT, Scale, to_numbers
 
 
 @dataclass(frozen=True)
@@ -19,19 +19,21 @@ class Origin:
     pattern: str  # of their names in the release; its group is the name in that dataset
     ids_from: str
     found_in: tuple[str, ...]  # names of the raw sources that may have them
+    # The scores at the two ends of that dataset's scale: some were divided by its top, not shifted.
+    scale: Scale = (0, 1)
 
 
 # The first that fits. Plain numbers are EVA's where they have attributes, else DPChallenge's.
 ORIGINS = {
     "aadb": Origin(r"(farm.*)", "aadb", ("aadb",)),
     "eva": Origin(r"(\d+)\.\w+", "ava", ("eva",)),
-    "dpchallenge": Origin(r"(\d+)\.\w+", "ava", ("dpchallenge", "ava")),
-    "pccd": Origin(r"(\d+_.*)\.\w+", "pccd", ("pccd",)),
+    "dpchallenge": Origin(r"(\d+)\.\w+", "ava", ("dpchallenge", "ava"), (0.1, 1)),
+    "pccd": Origin(r"(\d+_.*)\.\w+", "pccd", ("pccd",), (0.1, 1)),
     "padb": Origin(r"(PADB.*)", "padb", ("padb",)),
     "hadb": Origin(r"(HADB.*)", "hadb", ("hadb",)),
     "spaq": Origin(r"SPAQ(.*)", "spaq", ("spaq",)),
     "photonet": Origin(r"PN(\d+)\.\w+", "photonet", ("photonet",)),
-    "scut-fbp5500": Origin(r"([AC][FM]\d+\.\w+)", "scut-fbp5500", ("scut-fbp5500",)),
+    "scut-fbp5500": Origin(r"([AC][FM]\d+\.\w+)", "scut-fbp5500", ("scut-fbp5500",), (0.2, 1)),
     "unknown": Origin(r"(?s)(.*)", "amd-a", ("unknown",)),
 }
 FEATURE_CELLS = {
@@ -54,7 +56,8 @@ def read(reading: Reading) -> pd.DataFrame:
             tables.append(table.assign(split=split, in_plain_file=False))
         else:
             reading.notes.append(
-                f"{name} is missing, and with it the {split} rows rated only overall."
+                f"{name} is missing, and with it the {split} rows that have only an overall score. "
+                f"It is obtained from {AMD_A.obtained_from}"
             )
     rows = pd.concat(tables, ignore_index=True)
     has_attributes = rows.pop("in_plain_file").groupby(rows["_name"], dropna=False).transform("any")

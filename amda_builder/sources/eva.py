@@ -4,6 +4,7 @@ import pandas as pd
 
 from amda_builder.columns import is_among, look_up
 from amda_builder.sources.kind import Kind, Reading
+from amda_core.progress import counted
 
 FILTERED_VOTES, ALL_VOTES = "votes_filtered.csv", "votes.csv"
 CATEGORY_FILE = "image_content_category.csv"
@@ -29,7 +30,9 @@ def read(reading: Reading) -> pd.DataFrame:
     names = _without_point(votes["image_id"])
     categories = read_categories(reading)
     if unrated := (~is_among(categories.index.to_series(), names)).sum():
-        reading.notes.append(f"{unrated:,} photos of {CATEGORY_FILE} have no votes, and no row.")
+        reading.notes.append(
+            f"No votes, and so no row, for {counted(unrated, 'photo')} of {CATEGORY_FILE}."
+        )
     return reading.labels(votes).assign(_name=names, category=look_up(names, categories))
 
 

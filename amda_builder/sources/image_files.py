@@ -68,17 +68,24 @@ class ImageFiles:
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:
+        """Under `stem`, and under `folder/stem`, since every folder may have its 1.jpg."""
         files = defaultdict(list)
-        for name in self.paths:
-            files[_stem(self._file_name(name))].append(name)
+        for name, path in self.paths.items():
+            stem = _stem(self._file_name(name))
+            files[stem].append(name)
+            files[f"{_last_part(_folder_of(path))}/{stem}"].append(name)
         return files
 
+    def _namesakes(self, folder: str, file_name: str) -> list[str]:
+        stem = _stem(file_name)
+        return self._by_stem.get(f"{_last_part(folder)}/{stem}" if folder else stem, [])
+
     def _file_name(self, path: str) -> str:
-        return self._prefix.sub("", _plain(path.rpartition("/")[2]))
+        return self._prefix.sub("", _plain(_last_part(path)))
 
     def _find_by_path(self, name: str) -> str | None:
         """Allow an absolute path, or one that leads out of the folder."""
-        if not (name.startswith("../") or Path(name).is_absolute()):
+        if not (name.startswith(("../", "/")) or name[1:3] == ":/"):
             return None
         path = Path(os.path.normpath(self.folders[0] / name))
         if not path.is_file():
@@ -93,7 +100,7 @@ class ImageFiles:
         folder, _, file_name = _plain(name).rpartition("/")
         fits = [
             other
-            for other in self._by_stem.get(_stem(file_name), ())
+            for other in self._namesakes(folder, file_name)
             if file_name in (own := self._file_name(other), _without_suffix(own))
             and _ends_with(_folder_of(self.paths[other]), folder)
         ]
@@ -104,12 +111,12 @@ class ImageFiles:
         folder, _, file_name = _plain(name).rpartition("/")
         fits = [
             other
-            for other in self._by_stem.get(_stem(file_name), ())
-            if not folder
+            for other in self._namesakes(folder, file_name)
+            if _ends_with(_folder_of(self.paths[other]), folder)
             or _ends_with(folder, _folder_of(other))
-            or _ends_with(_folder_of(self.paths[other]), folder)
         ]
-        return self._choose(name, fits)
+        at_top = self._namesakes(_plain(self.folders[0].name), file_name)
+        return self._choose(name, fits or [other for other in at_top if "/" not in other])
 
     def _choose(self, name: str, fits: list[str]) -> str | None:
         if len(fits) < 2:
@@ -160,6 +167,10 @@ def _without_suffix(file_name: str) -> str:
 def _stem(file_name: str) -> str:
     stem = _without_suffix(file_name)
     return stem.removesuffix(".0").lstrip("0") if stem.removesuffix(".0").isdecimal() else stem
+
+
+def _last_part(path: str) -> str:
+    return path.rpartition("/")[2]
 
 
 def _folder_of(path: str) -> str:

@@ -29,7 +29,7 @@ def _read_labels(reading: Reading) -> pd.DataFrame:
     if file.suffix.lower() != ".xlsx":
         return _read_list(reading, file)
     reading.row_per_vote = True
-    votes = reading.table(file, text=["Filename"], numbers=reading.scales, sheet=0)
+    votes = reading.table(file, text=["Filename"], numbers=reading.scales, lenient=True)
     return reading.labels(votes).assign(_name=_usual_names(votes["Filename"]))
 
 

@@ -1,6 +1,7 @@
 """A recipe's `[[source]]` section."""
 
 import re
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -30,6 +31,19 @@ def _rising(bounds: tuple[float, float]) -> tuple[float, float]:
     if bounds[0] >= bounds[1]:
         raise ValueError("should be [lowest, highest]")
     return bounds
+
+
+def _check_name_is_free(name: str) -> None:
+    if not name or name.startswith("_") or is_reserved(name) or _is_feature(name):
+        raise ValueError(f"the manifest uses the name {name!r} itself, so it needs another")
+
+
+def _is_feature(name: str) -> bool:
+    if not name.startswith(("light_", "color_", "composition_", "quality_", "subject_")):
+        return False
+    from feature_extractors.groups import GROUPS  # slow to import, and seldom needed
+
+    return any(name in group.columns for group in GROUPS.values())
 
 
 def as_list(value: object) -> list[Any]:
@@ -106,12 +120,18 @@ class Source(Section):
     @field_validator("labels")
     @classmethod
     def _column_names(cls, labels: dict[str, LabelSettings]) -> dict[str, LabelSettings]:
-        for label in labels.keys() - set(STANDARD_LABELS):
+        for label in (name for name in labels if name not in STANDARD_LABELS):
             if (standard := label.lower().replace("colour", "color")) in STANDARD_LABELS:
                 raise ValueError(f"{label!r} is written {standard!r}")
-            if not label or label.startswith("_") or is_reserved(label):
-                raise ValueError(f"the manifest uses the name {label!r} itself. Choose another")
+            _check_name_is_free(label)
         return labels
+
+    @field_validator("columns")
+    @classmethod
+    def _free_names(cls, columns: list[str]) -> list[str]:
+        for column in set(columns) - {"category"}:
+            _check_name_is_free(column)
+        return columns
 
     @field_validator("score_range")
     @classmethod
@@ -132,5 +152,5 @@ class Source(Section):
     @model_validator(mode="after")
     def _default_name(self) -> Self:
         own_names = {"table": self.path.stem, "folder": self.path.name}
-        self.name = self.name or own_names.get(self.kind) or self.kind
+        self.name = unicodedata.normalize("NFC", self.name or own_names.get(self.kind) or self.kind)
         return self

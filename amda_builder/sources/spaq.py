@@ -23,7 +23,7 @@ SCENES = [
 def read(reading: Reading) -> pd.DataFrame:
     shares = dict.fromkeys(SCENES, (0.0, 100.0))
     # Lenient, because the three workbooks joined have `Brightness` twice: the rating, then EXIF's.
-    options = {"text": [NAME], "optional": SCENES, "sheet": 0, "lenient": True}
+    options = {"text": [NAME], "optional": SCENES, "lenient": True}
     scores = scenes = reading.table(
         reading.require(*SCORE_FILES), numbers=reading.scales | shares, **options
     )

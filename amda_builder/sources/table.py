@@ -10,7 +10,8 @@ from amda_builder.sources.image_files import ImageFiles
 from amda_builder.sources.kind import COUNT, Kind, Reading
 from amda_core.errors import AmdaError
 from amda_core.manifest import is_reserved
-from amda_core.tables import TEXT, plain_name
+from amda_core.progress import counted
+from amda_core.tables import cell_error, plain_name
 
 SPLIT_WORDS = {
     "train": "train",
@@ -22,70 +23,75 @@ SPLIT_WORDS = {
     "test": "test",
     "testing": "test",
 }
-SUMMARY_WORDS = {"total", "totals", "grandtotal", "sum", "mean", "average"}
 
 
 def read(reading: Reading) -> pd.DataFrame:
-    source = reading.source
-    table, roles = _read_columns(reading)
-    rows = reading.labels(table).assign(**{role: table[name] for role, name in roles.items()})
-    rows = rows.assign(**_find_images(rows["_name"], reading))
-    if source.split_column:
-        rows["split"] = split_names(table[source.split_column], source.path)
-    elif "split" in map(plain_name, table):
-        reading.notes.append('Its column of splits is not used. To keep it: split_column = "split"')
-    for column in rows.columns.intersection(["category", *reading.needs.group_columns]):
-        rows[column] = _one_spelling_each(rows[column], reading)
-    if len(rows) and _is_summary(rows.iloc[-1]):
-        rows.loc[rows.index[-1], "_left_out"] = "a summary below the table"
-    reading.row_per_vote = _has_votes(rows, reading)
-    return rows
-
-
-def _read_columns(reading: Reading) -> tuple[pd.DataFrame, dict[str, str]]:
-    """The table, and which of its columns becomes which of the manifest's."""
     source = reading.source
     if not source.image_column or not reading.feeds:
         raise AmdaError(
             f"To read {source.path}, a recipe must give its `image_column`, and under "
             "[source.labels] each rating's column and scale. `amda init own` writes one to edit."
         )
-    if taken := [name for name in source.columns if _is_taken(name, reading)]:
-        raise AmdaError(f"`columns` cannot carry {taken[0]!r}: the manifest uses that name itself.")
+    rows = _read_columns(reading)
+    rows = rows.assign(**_find_images(rows["_name"], reading))
+    for column in rows.select_dtypes("string").columns.intersection(
+        ["category", *reading.needs.group_columns]
+    ):
+        rows[column] = _one_spelling_each(rows[column], reading)
+    reading.row_per_vote = _has_votes(rows, reading)
+    return rows
 
-    wished = ["category", *(n for n in reading.needs.group_columns if not _is_taken(n, reading))]
+
+def _read_columns(reading: Reading) -> pd.DataFrame:
+    """The labels and the other columns that the recipe asks for, under the manifest's names."""
+    source = reading.source
     asked = _given(
         _name=source.image_column, split=source.split_column, category=source.category_column
     ) | {name: name for name in source.columns}
-    text = {name: name for name in wished} | asked
     counts = _given(
         votes=source.votes_column, spread=source.spread_column, weight=source.weight_column
     )
     numbers = dict.fromkeys(counts.values(), COUNT) | reading.scales
-    if source.image_column in numbers:
-        raise AmdaError(f"{source.image_column!r} cannot be both `image_column` and a rating.")
+    if both := numbers.keys() & asked.values():
+        raise AmdaError(f"{source.path}: the recipe takes {min(both)!r} as text and as numbers.")
+    if_there = [name for name in ("category", *reading.needs.group_columns) if name not in asked]
+    if_there = [name for name in dict.fromkeys(if_there) if name not in numbers]
     table = reading.table(
         source.path,
-        text=[
-            name
-            for name in dict.fromkeys([source.image_column, *text.values()])
-            if name not in numbers
-        ],
+        text=list(dict.fromkeys([*asked.values(), *if_there])),
         numbers=numbers,
-        optional=set(wished) - set(asked.values()) - set(numbers),
+        optional=set(if_there) - set(asked.values()),
         missing=source.missing,
         sheet=source.sheet,
         encoding=source.encoding,
     )
-    return table, {role: name for role, name in (text | counts).items() if name in table}
+    _check_unasked_columns(table, if_there, reading)
+
+    names = {name: name for name in if_there if name in table} | asked | counts
+    rows = reading.labels(table).assign(**{role: table[name] for role, name in names.items()})
+    if source.split_column:
+        rows["split"] = split_names(table[source.split_column], source.path)
+    if source.votes_column and (fractions := (rows["votes"] % 1 > 0).to_numpy()).any():
+        problem = "not a whole number of votes. Write it without a separator for thousands."
+        raise cell_error(table[source.votes_column], fractions.argmax(), source.path, problem)
+    return rows
 
 
 def _given(**columns: str | None) -> dict[str, str]:
     return {role: name for role, name in columns.items() if name}
 
 
-def _is_taken(name: str, reading: Reading) -> bool:
-    return name in reading.feeds or name.startswith("_") or is_reserved(name)
+def _check_unasked_columns(table: pd.DataFrame, if_there: list[str], reading: Reading) -> None:
+    for name in if_there:
+        if name in table and name != "category" and is_reserved(name):
+            raise AmdaError(
+                f"`group_by` names {name!r}, which is a column of {reading.source.path} and also "
+                "one of the manifest's own. Rename it in the table and in the recipe."
+            )
+        if name not in table and not is_reserved(name):
+            reading.notes.append(f"It has no column {name!r} to group its rows by.")
+    if not reading.source.split_column and "split" in map(plain_name, table):
+        reading.notes.append('Its column of splits is not used. To keep it: split_column = "split"')
 
 
 def _find_images(names: pd.Series, reading: Reading) -> dict[str, pd.Series]:
@@ -102,24 +108,18 @@ def _find_images(names: pd.Series, reading: Reading) -> dict[str, pd.Series]:
 def split_names(cells: pd.Series, file: Path) -> pd.Series:
     words = {cell: SPLIT_WORDS.get(plain_name(cell)) for cell in cells.dropna().unique()}
     splits = look_up(cells, words)
-    if (unknown := splits.isna() & cells.notna()).any():
-        row = unknown.idxmax()
-        raise AmdaError(
-            f"{file}, row {row}: {cells[row]!r} in column {cells.name!r} is not a split. Write "
-            "train, valid or test, or leave the cell empty to have one drawn."
-        )
+    if (unknown := (splits.isna() & cells.notna()).to_numpy()).any():
+        problem = "not a split. Write train, valid or test, or empty the cell to have one drawn."
+        raise cell_error(cells, unknown.argmax(), file, problem)
     return splits
 
 
 def _one_spelling_each(cells: pd.Series, reading: Reading) -> pd.Series:
     """Give `Beach`, `beach` and `Beach.` the commonest of their spellings, and say so."""
-    if cells.dtype != TEXT:
-        return cells
     commonest: dict[str, str] = {}
     changes = {}
-    for spelling in (
-        cells.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
-    ):
+    counts = cells.value_counts().sort_index()
+    for spelling in counts.sort_values(ascending=False, kind="stable").index:
         key = " ".join(unicodedata.normalize("NFKC", spelling).casefold().split()).rstrip(".")
         if commonest.setdefault(key, spelling) != spelling:
             changes[spelling] = commonest[key]
@@ -127,19 +127,10 @@ def _one_spelling_each(cells: pd.Series, reading: Reading) -> pd.Series:
         return cells
     rare, usual = next(iter(changes.items()))
     reading.notes.append(
-        f"{cells.isin(list(changes)).sum():,} values of {cells.name} were given the commoner "
+        f"{counted(cells.isin(list(changes)).sum(), 'value')} of {cells.name} got the commoner "
         f"spelling of the same word, such as {usual!r} for {rare!r}."
     )
     return look_up(cells, changes).fillna(cells)
-
-
-def _is_summary(row: pd.Series) -> bool:
-    name = row["_name"]
-    return (
-        pd.isna(row.get("path"))
-        and pd.notna(name)
-        and plain_name(name).rstrip(":") in SUMMARY_WORDS
-    )
 
 
 def _has_votes(rows: pd.DataFrame, reading: Reading) -> bool:

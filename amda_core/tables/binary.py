@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
 from amda_core.errors import AmdaError
 from amda_core.tables.cells import TEXT
@@ -15,12 +15,15 @@ from amda_core.tables.grid import Grid
 from amda_core.tables.header import ROWS_SEARCHED, find_header
 
 
-def read_workbook(file: Path, wanted: Sequence[str], sheet: str | int | None) -> Grid:
+def read_workbook(file: Path, wanted: Sequence[str], sheet: str | None, *, first: bool) -> Grid:
     """Read the named sheet, or else the one that has the wanted columns."""
     try:
         with CalamineWorkbook.from_path(file) as workbook:
-            name = _choose_sheet(workbook, file, wanted, sheet)
-            rows = _sheet_rows(workbook, name)
+            if sheet is not None and sheet not in workbook.sheet_names:
+                names = ", ".join(workbook.sheet_names)
+                raise AmdaError(f"{file} has no sheet {sheet!r}. Its sheets are {names}.")
+            name = sheet or _choose_sheet(workbook, file, wanted, first=first)
+            rows = _sheet_rows(workbook, name, fill_merged=file.suffix.lower() != ".ods")
     except CalamineError as error:
         raise AmdaError(f"{file} is not a readable workbook ({error}). Save it again.") from error
     header = find_header(rows[:ROWS_SEARCHED], wanted)
@@ -50,15 +53,11 @@ def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _choose_sheet(
-    workbook: CalamineWorkbook, file: Path, wanted: Sequence[str], sheet: str | int | None
+    workbook: CalamineWorkbook, file: Path, wanted: Sequence[str], *, first: bool
 ) -> str:
-    names = workbook.sheet_names
-    if isinstance(sheet, int):
-        return names[sheet]
-    if sheet is not None:
-        if sheet not in names:
-            raise AmdaError(f"{file} has no sheet {sheet!r}. Its sheets are {', '.join(names)}.")
-        return sheet
+    names = [
+        sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet
+    ]
     if len(names) == 1:
         return names[0]
     found = {
@@ -66,7 +65,7 @@ def _choose_sheet(
         for name in names
     }
     best = [name for name in names if found[name] == max(found.values())]
-    if len(best) > 1 and found[best[0]]:
+    if len(best) > 1 and found[best[0]] and not first:
         raise AmdaError(
             f"{file} has the same columns on the sheets {' and '.join(map(repr, best))}. "
             f'Choose one in the recipe: sheet = "{best[0]}".'
@@ -74,9 +73,19 @@ def _choose_sheet(
     return best[0]
 
 
-def _sheet_rows(workbook: CalamineWorkbook, name: str, most: int | None = None) -> list[list[str]]:
-    rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False, nrows=most)
-    return [[_cell_text(cell) for cell in row] for row in rows]
+def _sheet_rows(
+    workbook: CalamineWorkbook, name: str, most: int | None = None, *, fill_merged: bool = False
+) -> list[list[str]]:
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=fill_merged)
+    rows = [
+        list(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=False, nrows=most)
+    ]
+    # A name merged down beside its votes belongs to each of them.
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges if fill_merged else ():
+        for row in rows[top + 1 : bottom + 1]:
+            if column < len(row):
+                row[column] = rows[top][column]
+    return rows
 
 
 def _cell_text(cell: object) -> str:

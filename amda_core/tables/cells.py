@@ -48,13 +48,13 @@ def to_numbers(
     outside = (values < low) | (values > high)
     if outside.any():
         count = f" ({outside.sum():,} rows are)" if outside.sum() > 1 else ""
-        raise _cell_error(
-            cells,
-            outside.argmax(),
-            file,
-            f"outside its scale of {low:g} to {high:g}{count}. Correct the value, or declare "
-            "the right `scale` in the recipe.",
+        problem = (
+            f"below {low:g}{count}. Correct it."
+            if high == math.inf
+            else f"outside its scale of {low:g} to {high:g}{count}. Correct the value, or declare "
+            "the right `scale` in the recipe."
         )
+        raise cell_error(cells, outside.argmax(), file, problem)
     return pd.Series(values, index=cells.index, name=cells.name)
 
 
@@ -75,17 +75,16 @@ def _written_numbers(
     markers = {_plain_number(marker) for marker in missing}
     values = np.full(len(spellings), np.nan)
     for code, spelling in enumerate(spellings):
-        if NUMBER.fullmatch(spelling):
+        if NUMBER.fullmatch(spelling) and math.isfinite(_float(spelling)):
             values[code] = _float(spelling)
         elif spelling not in NO_VALUE and spelling not in markers:
             problem = "not a number. Correct it, or empty the cell if there is no value."
-            raise _cell_error(cells, (codes == code).argmax(), file, problem)
-    values[np.isin(values, [_float(marker) for marker in markers if NUMBER.fullmatch(marker)])] = (
-        np.nan
-    )
+            raise cell_error(cells, (codes == code).argmax(), file, problem)
+    marker_values = [_float(marker) for marker in markers if NUMBER.fullmatch(marker)]
+    values[np.isin(values, marker_values)] = np.nan
     if (code := _ambiguous_comma(spellings, scale)) is not None:
         problem = "ambiguous: its comma may mark decimals or thousands. Write it without a comma."
-        raise _cell_error(cells, (codes == code).argmax(), file, problem)
+        raise cell_error(cells, (codes == code).argmax(), file, problem)
     return values[codes]
 
 
@@ -109,6 +108,6 @@ def _ambiguous_comma(spellings: list[str], scale: Scale) -> int | None:
     return with_comma[0] if with_comma and could_be_thousands else None
 
 
-def _cell_error(cells: pd.Series, position: int | np.integer, file: Path, is_: str) -> AmdaError:
+def cell_error(cells: pd.Series, position: int | np.integer, file: Path, is_: str) -> AmdaError:
     row, cell = cells.index[position], str(cells.iloc[position]).strip()
     return AmdaError(f"{file}, row {row}: {cell[:60]!r} in column {cells.name!r} is {is_}")

@@ -19,7 +19,10 @@ def read_json(text: str, file: Path, wanted: Sequence[str]) -> Grid:
         rows = {number: _as_row(record, number, file) for number, record in records.items()}
     except RecursionError as error:
         raise AmdaError(f"{file} is nested too deeply to be a table.") from error
-    header = list(dict.fromkeys(name for row in rows.values() for name in row))
+    # Not every key of every record: with raters' names as keys, the grid would grow as a square.
+    keys = dict.fromkeys(name for row in rows.values() for name in row)
+    first, plain_wanted = next(iter(rows.values()), {}), set(map(plain_name, wanted))
+    header = [name for name in keys if name in first or plain_name(name) in plain_wanted]
     cells = [[row.get(name, "") for name in header] for row in rows.values()]
     return Grid.of_rows([name.strip() for name in header], cells, list(rows))
 
