@@ -14,7 +14,7 @@ from feature_extractors.job import BROKEN_ARCHIVE, Item
 from feature_extractors.padding import MAX_SIDECAR_BYTES, Size, original_size
 from feature_extractors.storage import absolute, reading
 
-MAX_MEMBER_BYTES = 2**28
+MAX_MEMBER_BYTES, MAX_HEADER_BYTES = 2**28, 2**20
 # An archive may expand this many times over, and by this many bytes besides.
 MAX_EXPANSION, FREE_BYTES = 100, 2**26
 TOO_EXPANSIVE = f"the archive expands to over {MAX_EXPANSION} times its size"
@@ -41,7 +41,7 @@ class Archive:
             with reading(self.url) as file:
                 yield from self._with_sidecars(self._members(file, skipped), skipped)
         except Exception as error:  # Each decompressor and file system has errors of its own.
-            yield None, Item(None, error=f"{BROKEN_ARCHIVE} ({error or type(error).__name__})")
+            yield None, Item(None, error=f"{BROKEN_ARCHIVE} ({str(error) or repr(error)})")
 
     def key(self, name: str) -> str:
         """What a sample's files share. WebDataset, which uses tar, cuts at the first dot."""
@@ -123,6 +123,12 @@ class _CheckedHeader(tarfile.TarInfo):
             if isinstance(error, tarfile.EOFHeaderError):  # type: ignore[attr-defined]
                 raise
             raise tarfile.ReadError("it is cut short or damaged") from error
+
+    def _proc_member(self, archive: tarfile.TarFile) -> Any:
+        # tarfile's hook for subclasses. It reads a long name or a pax header whole.
+        if not self.isfile() and self.size > MAX_HEADER_BYTES:
+            raise tarfile.TarError(f"refused: a header of {self.size:,} bytes")
+        return super()._proc_member(archive)  # type: ignore[misc]
 
 
 def _tar_members(file: IO[bytes], allowance: int, skipped: Counter[str]) -> Iterator[Member]:

@@ -141,5 +141,5 @@ def _code(error: sqlite3.Error) -> int:
 
 def _key(item: Item, measurement: str) -> bytes:
     """Starts with the content, so that one photo's keys lie together in the index."""
-    how = f"{loader.VERSION} {measurement} {item.original_size}".encode()
-    return bytes.fromhex(item.sha256 or "")[:20] + hashlib.blake2b(how, digest_size=8).digest()
+    how = f"{loader.VERSION} {measurement} {item.original_size} {item.sha256}".encode()
+    return bytes.fromhex(item.sha256 or "")[:8] + hashlib.blake2b(how, digest_size=16).digest()

@@ -24,7 +24,7 @@ from feature_extractors.srgb import array_to_rgb, image_to_rgb
 
 ImageInput = StrPath | bytes | np.ndarray | Image.Image
 
-VERSION = "3"  # changes whenever some file's pixels would, which retires every cached value
+VERSION = "4"  # changes whenever some file's pixels would, which retires every cached value
 MAX_PIXELS = 250_000_000
 MAX_FILE_BYTES = 2**31
 # Pillow reads many more, some by running other programs.

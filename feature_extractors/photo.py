@@ -1,6 +1,7 @@
 """A decoded photo, and the intermediates that its measurements share."""
 
 from collections.abc import Callable
+from itertools import product
 from typing import Any, TypeVar
 
 import cv2
@@ -42,9 +43,33 @@ class Photo:
                 return self._halvings[level]
             level += 1
             if level == len(self._halvings):
-                # Bilinear halving averages 2x2 blocks, and drops no edge where a side is odd.
-                half = ((columns + 1) // 2, (rows + 1) // 2)
-                self._halvings.append(cv2.resize(self._halvings[-1], half))
+                self._halvings.append(_halve(self._halvings[-1]))
+
+
+def _halve(pixels: np.ndarray) -> np.ndarray:
+    """Average blocks of 2x2, which OpenCV does fast only where both sides are even."""
+    rows, columns = pixels.shape[:2]
+    half = np.empty(((rows + 1) // 2, (columns + 1) // 2, 3), np.uint8)
+    for (from_y, to_y), (from_x, to_x) in product(_even_runs(rows), _even_runs(columns)):
+        target = half[to_y, to_x]
+        if target.size:
+            cv2.resize(pixels[from_y, from_x], target.shape[1::-1], target)
+    return half
+
+
+def _even_runs(side: int) -> list[tuple[slice, slice]]:
+    """Stretches of a side, and where each goes in its half.
+
+    The middle pixel of an odd side counts twice: no edge is lost, and mirroring changes nothing.
+    """
+    middle, quarter = side // 2, (side + 1) // 4
+    if side % 2 == 0:
+        return [(slice(None), slice(None))]
+    return [
+        (slice(2 * quarter), slice(quarter)),
+        (slice(middle, middle + 1), slice(quarter, middle + 1 - quarter)),
+        (slice(side - 2 * quarter, None), slice(middle + 1 - quarter, None)),
+    ]
 
 
 def _resize(pixels: np.ndarray, width: int, height: int) -> np.ndarray:

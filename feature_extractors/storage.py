@@ -54,13 +54,16 @@ def reading(name: str) -> IO[bytes]:
 @contextmanager
 def writing(name: str) -> Iterator[Path]:
     """Give a local path to write to. What is written appears at `name` whole or not at all."""
-    if not is_url(name):
-        with replacing(name) as draft:
-            yield draft
-        return
-    with reaching(name), tempfile.TemporaryDirectory() as scratch:
-        system, path = file_system(name)
-        draft = Path(scratch, "draft").with_suffix(Path(path).suffix)
-        yield draft
-        with system.transaction, system.open(path, "wb") as file:
-            file.write(draft.read_bytes())
+    name = name.removeprefix("file://")
+    try:
+        if is_url(name):
+            with tempfile.TemporaryDirectory() as scratch:
+                yield (draft := Path(scratch, "draft" + Path(name).suffix))
+                with reaching(name):
+                    system, path = file_system(name)
+                    system.put_file(str(draft), path)  # An object store shows only whole uploads.
+        else:
+            with replacing(name) as draft:
+                yield draft
+    except OSError as error:
+        raise AmdaError(f"{name} cannot be written: {error}") from error
