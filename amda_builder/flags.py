@@ -51,12 +51,12 @@ class Flag:
 
 
 FLAGS = (
-    Flag("blurry", "quality_sharpness", "below", 0.2),
-    Flag("dark", "quality_brightness", "below", 30),
-    Flag("blown_out", "quality_clipped_highlights", "above", 0.5),
-    Flag("nearly_blank", "quality_entropy", "below", 2),
+    Flag("blurry", "quality_sharpness", "below", 0.35),
+    Flag("dark", "quality_brightness", "below", 35),
+    Flag("blown_out", "quality_clipped_highlights", "above", 0.25),
+    Flag("nearly_blank", "quality_contrast", "below", 0.06),
     Flag("grey", "quality_colorfulness", "below", 2),
-    Flag("flat_border", "quality_flat_border", "above", 0.1),
+    Flag("flat_border", "quality_flat_border", "above", 0.05),
     Flag("odd_size", SIZE_RATIO, "above", 3),
     Flag("odd_shape", ASPECT_RATIO, "above", 3),
 )

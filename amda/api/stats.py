@@ -10,6 +10,8 @@ from amda_core.files import StrPath, replacing
 from amda_core.manifest import Manifest
 from amda_core.progress import log
 
+BULKY_COLUMNS = ("fingerprint", "sha256")  # most of a manifest, and summed up in `group`
+
 
 def stats(
     manifest: StrPath,
@@ -34,8 +36,8 @@ def stats(
         gallery: the most rows in the report's gallery.
         jobs: how many thumbnails to make at once.
     """
-    check_destinations(html, figures)
-    audit = Audit(Manifest.read(manifest), thresholds)
+    check_destinations(html, figures, lists)
+    audit = Audit(Manifest.read(manifest, without=BULKY_COLUMNS), thresholds)
     if lists is not None:
         _write_lists(audit, Path(lists))
     if html is not None or figures is not None:

@@ -68,7 +68,7 @@ def command(manifest: Path, as_json: bool, **options: Any) -> None:
     from amda.reports.summary_tables import all_tables
 
     for table in all_tables(summary):
-        print_table(table.header, table.rows, table.title)
+        print_table(table.header, table.rows, table.title, text_columns=table.text_columns)
     # Last, where they are still in sight when the tables have scrolled by.
     for finding in summary["findings"]:
         click.echo(("Warning: " if finding["warning"] else "") + finding["text"])

@@ -35,9 +35,10 @@ def write_report(
     Report(audit, evaluations).write(out, figures=figures, images=images, jobs=jobs)
 
 
-def check_destinations(out: StrPath | None, figures: StrPath | None) -> None:
+def check_destinations(out: StrPath | None, *folders: StrPath | None) -> None:
     """Refuse, before any work, to put a report in the place of something else."""
     if out is not None and Path(out).exists() and Path(out).suffix.lower() not in (".html", ".htm"):
         raise AmdaError(f"{out} exists and is no report. Name a file that ends in .html.")
-    if figures is not None and Path(figures).is_file():
-        raise AmdaError(f"{figures} is a file. Name a folder for the figures.")
+    for folder in folders:
+        if folder is not None and Path(folder).is_file():
+            raise AmdaError(f"{folder} is a file. Name a folder.")

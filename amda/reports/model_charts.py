@@ -1,20 +1,18 @@
 """The figures of the model report."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from amda.reports.model_tables import labels_of, results
 from amda.reports.plotting import (
     INK,
     MUTED,
-    PALETTE,
     WIDTH,
     Chart,
     colour_legend,
@@ -29,6 +27,11 @@ from amda_model.card import Epoch
 from amda_model.evaluation import Evaluation
 
 MOST_POINTS = 1000  # in a panel
+CURVES: dict[str, Callable[[Epoch], dict[str, float | None]]] = {
+    "training loss": lambda epoch: {"loss": epoch.train_loss},
+    "validation loss": lambda epoch: {"loss": epoch.valid_loss},
+    "validation SROCC": lambda epoch: epoch.valid_srocc,
+}
 
 
 def srocc_intervals(evaluations: Sequence[Evaluation]) -> Chart:
@@ -96,7 +99,7 @@ def _naming(evaluation: Evaluation, among: Sequence[Evaluation]) -> tuple[str, s
 def _draw_scatter(evaluation: Evaluation, figure: Figure) -> None:
     rows, labels = evaluation.predictions, list(evaluation.metrics)
     sources, colours = source_colours(rows["source"])
-    grid = panels(figure, labels, height=2.6)
+    grid = panels(figure, labels, height=2.5)
     for axes, label in zip(grid, labels, strict=True):
         points = rows[[label, f"predicted_{label}"]].dropna()
         points = points.sample(min(len(points), MOST_POINTS), random_state=0)
@@ -104,7 +107,7 @@ def _draw_scatter(evaluation: Evaluation, figure: Figure) -> None:
         size = np.interp(len(points), (100, MOST_POINTS), (16, 5))
         tints = sources[points.index].map(colours)
         axes.scatter(rated, predicted, size, tints, alpha=0.75, linewidths=0)
-        axes.set(xlim=(-0.02, 1.02), xticks=[0, 0.5, 1], xlabel="rated", box_aspect=1)
+        axes.set(xlim=(-0.02, 1.02), xticks=[0, 0.5, 1], xlabel="rated")
         if evaluation.metrics[label]["mse"] is not None:  # Otherwise the two scales differ.
             axes.plot([0, 1], [0, 1], color=MUTED, linewidth=0.6, zorder=0)
             axes.set(ylim=(-0.02, 1.02), yticks=[0, 0.5, 1])
@@ -113,28 +116,22 @@ def _draw_scatter(evaluation: Evaluation, figure: Figure) -> None:
 
 
 def _draw_curves(history: Sequence[Epoch], figure: Figure) -> None:
+    """The two losses are different sums, so each has a panel of its own."""
     stages = list(dict.fromkeys(epoch.stage for epoch in history))
     labels = list(dict.fromkeys(label for epoch in history for label in epoch.valid_srocc))
-    losses = {"training loss": "#aab1bc", "validation loss": INK}
-    colours = losses | dict(zip(labels, PALETTE * len(labels), strict=False))
-    titles = [f"{stage}: {what}" for stage in stages for what in ("loss", "validation SROCC")]
-    grid = panels(figure, titles, height=2.2, across=min(4, len(titles)))
-    for stage, loss_axes, srocc_axes in zip(stages, grid[::2], grid[1::2], strict=True):
+    colours = colours_of(labels)
+    contents = list(product(stages, CURVES))
+    grid = panels(figure, [": ".join(content) for content in contents], height=1.9, across=3)
+    for axes, (stage, kind) in zip(grid, contents, strict=True):
         epochs = [epoch for epoch in history if epoch.stage == stage]
-        loss = [dict(zip(losses, (e.train_loss, e.valid_loss), strict=True)) for e in epochs]
-        _curves(loss_axes, epochs, pd.DataFrame(loss), colours)
-        _curves(srocc_axes, epochs, pd.DataFrame([e.valid_srocc for e in epochs]), colours)
-    legend(figure, {name: Line2D([], [], color=colour) for name, colour in colours.items()})
-
-
-def _curves(
-    axes: Axes, epochs: Sequence[Epoch], values: pd.DataFrame, colours: dict[str, str]
-) -> None:
-    for name, curve in values.set_axis([epoch.epoch for epoch in epochs]).astype(float).items():
-        axes.plot(curve.dropna(), ".-", color=colours[name], linewidth=1.3, markersize=3)
-    for epoch in epochs:
-        if epoch.kept:
-            axes.axvline(epoch.epoch, color=MUTED, linestyle=":", linewidth=1)
-    axes.set_xlabel("epoch")
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-    axes.grid(axis="y")
+        values = pd.DataFrame(
+            [CURVES[kind](e) for e in epochs], [e.epoch for e in epochs], dtype=float
+        )
+        for name, curve in values.items():
+            axes.plot(curve.dropna(), ".-", color=colours.get(name, INK), linewidth=1.3, ms=3)
+        for kept in (epoch.epoch for epoch in epochs if epoch.kept):
+            axes.axvline(kept, color=MUTED, linestyle=":", linewidth=1)
+        axes.set_xlabel("epoch")
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+        axes.grid(axis="y")
+    colour_legend(figure, colours)

@@ -1,6 +1,7 @@
 """The photos that the model report shows."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -24,26 +25,28 @@ def low_to_high(evaluations: Sequence[Evaluation]) -> Photos:
         steps = np.linspace(0, len(ordered) - 1, min(STRIP_LENGTH, len(ordered))).round()
         title = evaluation.name if len(evaluations) > 1 else ""
         shelves.append(Shelf(cards(ordered.iloc[steps.astype(int)], scores), title))
-    note = "The lowest and the highest predicted, and photos at even steps between them."
-    return Photos("From low to high", shelves, note)
+    note = "The lowest, the highest, and photos at even steps between them."
+    return Photos("Predicted scores, from low to high", shelves, note)
 
 
-def worst_misses(evaluations: Sequence[Evaluation]) -> Photos:
+def worst_misses(evaluation: Evaluation) -> Photos:
+    rows = evaluation.predictions.set_index("id", drop=False)
     shelves = []
-    for evaluation in evaluations:
-        for label in evaluation.metrics:
-            worst = _misses(evaluation, label).abs().nlargest(SHOWN).index
-            rows = evaluation.predictions.set_index("id", drop=False).loc[worst]
-            facts = {label: "rated", f"predicted_{label}": "predicted"}
-            title = f"{label}: {evaluation.name}" if len(evaluations) > 1 else label
-            shelves.append(Shelf(cards(rows, facts), title))
-    return Photos("The worst misses", shelves, "Where prediction and rating are furthest apart.")
+    for label in evaluation.metrics:
+        worst = rows.loc[_misses(evaluation, label).abs().nlargest(SHOWN).index]
+        facts = {label: "rated", f"predicted_{label}": "predicted"}
+        shelves.append(Shelf(cards(worst, facts), label))
+    return Photos("The worst misses", shelves, f"{evaluation.name} is furthest off on these.")
 
 
 def doubtful_ratings(evaluations: Sequence[Evaluation]) -> Photos:
     shelves = []
     for label in labels_of(evaluations):
-        rows = _doubts(evaluations, label).nlargest(SHOWN, "doubt")
+        judges = (one for one in evaluations if label in one.metrics)
+        _, best = max(
+            ((one.metrics[label]["srocc"] or 0, one) for one in judges), key=itemgetter(0)
+        )
+        rows = _doubts(best, label).nlargest(SHOWN, "doubt")
         facts = {label: "rated", "expected": "expected", "votes": "votes"}
         shelves.append(Shelf(cards(rows, facts), label))
     note = (
@@ -62,18 +65,18 @@ def _misses(evaluation: Evaluation, label: str) -> pd.Series:
     return pd.Series(rated - predicted, rows.index)
 
 
-def _doubts(evaluations: Sequence[Evaluation], label: str) -> pd.DataFrame:
+def _doubts(evaluation: Evaluation, label: str) -> pd.DataFrame:
     """The rated rows, with the rating to be `expected` and the `doubt` in the one given.
 
     A model that misjudges a photo misses its other labels the same way, and so does a source that
     rates high or low. What is left of a miss after those two points to the rating itself.
     """
-    judges = [one for one in evaluations if label in one.metrics]
-    misses = pd.concat([_misses(one, label) for one in judges], axis=1).mean(axis=1)
-    rows = pd.concat([one.predictions for one in judges]).drop_duplicates("id")
-    rows = rows.set_index("id", drop=False).loc[misses.index]
-    others = {other: _misses(judges[0], other) for other in judges[0].metrics if other != label}
-    clues = pd.get_dummies(rows["source"]).join(pd.DataFrame(others).add_prefix("/")).astype(float)
+    misses = _misses(evaluation, label)
+    rows = evaluation.predictions.set_index("id", drop=False).loc[misses.index]
+    others = [_misses(evaluation, other) for other in evaluation.metrics if other != label]
+    clues = pd.concat([pd.get_dummies(rows["source"], dtype=float), *others], axis=1).loc[
+        rows.index
+    ]
     if len(clues) >= LEAST_ROWS_PER_CLUE * clues.shape[1]:
         known = clues.fillna(0).to_numpy()
         misses = misses - known @ np.linalg.lstsq(known, misses.to_numpy(), rcond=None)[0]

@@ -17,7 +17,11 @@ METRICS = {
     "accuracy": "Accuracy",
     "within_one": "Within 0.1",
 }
-BESIDE_SOURCE = {"within_source_srocc": "Within source", "source_only_srocc": "Source only"}
+BESIDE_SOURCE = {
+    "within_source_srocc": "Within source",
+    "srocc_unscaled": "Unscaled",
+    "source_only_srocc": "Source only",
+}
 
 
 def labels_of(evaluations: Sequence[Evaluation]) -> list[str]:
@@ -40,11 +44,14 @@ def comparisons(evaluations: Sequence[Evaluation]) -> Iterator[tuple[str, str, s
 
 
 def metrics(evaluations: Sequence[Evaluation]) -> Table:
-    columns = dict(METRICS)
+    columns, note = METRICS, "Accuracy splits the ratings at 0.5."
     if any(len(figures["by_source"]) > 1 for _, _, figures in results(evaluations)):
         columns = dict(list(METRICS.items())[:3]) | BESIDE_SOURCE | METRICS
+        note += (
+            " Predictions have the scale and offset that a model learnt for each source;"
+            " Unscaled is the SROCC without them, as on photos of unknown source."
+        )
     lines = [([label], name, figures) for label, name, figures in results(evaluations)]
-    note = "Accuracy splits the ratings at 0.5. Intervals are from a bootstrap over the photos."
     return _table("metrics", "Metrics", ["Label"], lines, columns, note)
 
 
@@ -109,6 +116,21 @@ def models(evaluations: Sequence[Evaluation]) -> Table:
         ],
         text_columns=4,
     )
+
+
+def cross_validation(evaluations: Sequence[Evaluation]) -> Table:
+    lines = [
+        (
+            [label, folds.group_by or "copies"],
+            one.name,
+            {"folds": folds.folds, "srocc": srocc, "within": folds.within_source_srocc[label]},
+        )
+        for one in evaluations
+        if one.card and (folds := one.card.cross_validation)
+        for label, srocc in folds.srocc.items()
+    ]
+    columns = {"folds": "Folds", "srocc": "Mean SROCC", "within": "Within source"}
+    return _table("cross-validation", "Cross-validation", ["Label", "Grouped by"], lines, columns)
 
 
 def _table(

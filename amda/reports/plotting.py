@@ -23,7 +23,7 @@ INK, MUTED, FAINT = "#1d2430", "#66707f", "#e3e6eb"
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7a5cc0", "#8c6d31")
 OTHER, OTHER_COLOUR = "other sources", "#aab1bc"
 WIDTH = 10.75  # inches
-LONGEST_NAME = 28
+LONGEST_NAME = 32
 STYLE = {
     "font.sans-serif": ["Arial", "Liberation Sans", "Helvetica", "DejaVu Sans"],
     "font.size": 9,

@@ -26,7 +26,10 @@ class Report:
         self.audit = audit
         self.parts = [model_part(evaluations)] if evaluations else []
         if audit is not None:
-            self.parts.append(dataset_part(audit))
+            dataset = dataset_part(audit)
+            said = [finding for part in self.parts for finding in part.findings]
+            dataset.findings = [finding for finding in dataset.findings if finding not in said]
+            self.parts.append(dataset)
 
     def write(
         self,

@@ -1,11 +1,10 @@
 """Which photos cannot be used, and why."""
 
 import os
-from contextlib import suppress
+from functools import cache
 
+import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 NOT_FOUND = "file not found"
 
@@ -25,16 +24,24 @@ def reasons(errors: pd.Series) -> pd.Series:
 
 
 def _missing(paths: pd.Series) -> pd.Index:
-    """Listing each folder once is many times faster than asking for each file."""
-    wanted = pa.array(paths, pa.large_string())
-    ends = pc.split_pattern(wanted, "/", max_splits=1, reverse=True)
-    listed = []
-    for folder in pc.list_element(ends, 0).unique().to_pylist():
-        with suppress(OSError), os.scandir(f"{folder}/") as entries:
-            listed += [entry.path for entry in entries if entry.is_file()]
-    # Through bytes, because a stray file's name need not be valid Unicode.
-    present = pa.array(map(os.fsencode, listed), pa.large_binary(), size=len(listed))
-    found = pc.is_in(wanted.cast(pa.large_binary()), present).to_numpy(zero_copy_only=False)
-    # Some file systems find a name whatever its letter case or Unicode form.
-    unlisted = paths[~found]
-    return unlisted.index[[not exists for exists in map(os.path.isfile, unlisted.tolist())]]
+    """Listing each folder once is several times faster than asking for each file."""
+    files_in = cache(_files_in)
+
+    def is_missing(path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        listed = files_in(folder)
+        # Some file systems find a name whatever its letter case or Unicode form.
+        return listed is None or not (name in listed or os.path.isfile(path))  # noqa: PTH113
+
+    return paths.index[np.fromiter(map(is_missing, paths.to_numpy(object)), bool)]
+
+
+def _files_in(folder: str) -> set[str] | None:
+    """None if the folder itself has gone."""
+    try:
+        with os.scandir(f"{folder}/") as entries:
+            return {entry.name for entry in entries if entry.is_file()}
+    except FileNotFoundError:
+        return None
+    except OSError:
+        return set()

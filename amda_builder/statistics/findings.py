@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, TypedDict
 
+from amda_core.progress import counted
+
 HIGH_BASELINE = 0.3  # SROCC from the source alone
 LOW_AGREEMENT = 0.5  # SROCC between two sources
 WIDE_OFFSET = 0.1  # between two sources' ratings of the same photos
@@ -21,11 +23,6 @@ def findings(summary: dict[str, Any]) -> list[Finding]:
     topics = (_synthetic, _baseline, _copies, _agreement, _files, _flags, _scores)
     found = [finding for topic in topics for finding in topic(summary)]
     return sorted(found, key=lambda finding: not finding["warning"])
-
-
-def count(number: int, one: str, several: str = "") -> str:
-    """Such as "1 photo has" and "1,024 photos have"."""
-    return f"{number:,} {one if number == 1 else several or one + 's'}"
 
 
 def listing(items: Iterable[str]) -> str:
@@ -69,7 +66,7 @@ def _copies(summary: dict[str, Any]) -> Iterator[Finding]:
         text = f"{copies['rows'] - shared:,} photos have a copy within their own source only."
         yield Finding(text=text, warning=False)
     if moved := summary["moved_rows"]:
-        text = f"{count(moved, 'row')} moved to another split to stay with the same group."
+        text = f"{counted(moved, 'row')} moved to another split to stay with the same group."
         yield Finding(text=text, warning=False)
 
 
@@ -90,10 +87,10 @@ def _agreement(summary: dict[str, Any]) -> Iterator[Finding]:
 
 def _files(summary: dict[str, Any]) -> Iterator[Finding]:
     if missing := summary["missing_files"]:
-        text = f"{count(missing, 'image file is', 'image files are')} missing."
+        text = f"{counted(missing, 'image file')} cannot be found."
         yield Finding(text=text, warning=True)
     if unreadable := sum(summary["errors"].values()) - missing:
-        text = f"{count(unreadable, 'photo')} cannot be read."
+        text = f"{counted(unreadable, 'photo')} cannot be read."
         yield Finding(text=text, warning=True)
 
 
@@ -102,7 +99,7 @@ def _flags(summary: dict[str, Any]) -> Iterator[Finding]:
     if summary["flagged"]:
         raised = sorted((name for name in flags if flags[name]["n"]), key=lambda n: -flags[n]["n"])
         kinds = ", ".join(f"{flags[name]['n']:,} {name.replace('_', ' ')}" for name in raised)
-        text = f"{count(summary['flagged'], 'photo is', 'photos are')} flagged: {kinds}."
+        text = f"The quality checks flag {counted(summary['flagged'], 'photo')}: {kinds}."
         yield Finding(text=text, warning=False)
     if flags["odd_size"]["measured"] and not flags["blurry"]["measured"]:
         text = "Blur and exposure were not measured: `amda features --groups quality` adds them."
@@ -112,5 +109,5 @@ def _flags(summary: dict[str, Any]) -> Iterator[Finding]:
 def _scores(summary: dict[str, Any]) -> Iterator[Finding]:
     for label, figures in list(summary["predicted"].items())[:1]:
         if figures["n"]:
-            text = f"A model scored {count(figures['n'], 'photo')}, with a mean {label} of"
+            text = f"A model scored {counted(figures['n'], 'photo')}, with a mean {label} of"
             yield Finding(text=f"{text} {figures['mean']:.2f}.", warning=False)
