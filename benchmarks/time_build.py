@@ -1,7 +1,8 @@
 """`amda build`: labels alone against pandas, growth with the number of rows, and a rebuild."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -57,20 +58,14 @@ def _against_pandas(scratch: Path) -> Iterator[Row]:
 
 
 def _growth(kind: str, scratch: Path) -> Row:
-    def job(rows: int) -> dict:
+    def job(rows: int) -> Callable[[], object]:
         folder = scratch / f"{kind}-{rows}"
+        build = partial(amda.build, labels_only=True, out=scratch / "out.parquet")
         if kind == "ava":
-            return {"source": f"ava={write_ava(folder, rows)}"}
-        return {"recipe": write_table(folder, rows)}
+            return partial(build, source=f"ava={write_ava(folder, rows)}")
+        return partial(build, write_table(folder, rows))
 
-    options = {"labels_only": True, "out": scratch / "out.parquet"}
-    small, large = job(100_000), job(1_000_000)
-    seconds = side_by_side(
-        {
-            "small": lambda: amda.build(**small, **options),
-            "large": lambda: amda.build(**large, **options),
-        }
-    )
+    seconds = side_by_side({"small": job(100_000), "large": job(1_000_000)})
     name = f"build --labels-only, 1,000,000 rows of {kind} (function)"
     return Row(name, seconds["large"], "the same on 100,000 rows", seconds["small"], target=1 / 15)
 

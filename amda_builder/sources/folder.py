@@ -20,7 +20,7 @@ def read(reading: Reading) -> pd.DataFrame:
     if not folder.is_dir():
         raise AmdaError(f"{folder} is a file. A `folder` source takes a folder of photos.")
     found = find([str(folder)])
-    paths = [Path(photo).as_posix() for photo in found.photos if is_unicode(str(photo))]
+    paths = [Path(photo).as_posix() for photo in map(str, found.photos) if is_unicode(photo)]
     names = [unicodedata.normalize("NFC", path[len(folder.as_posix()) + 1 :]) for path in paths]
     photos = pd.DataFrame({"_name": names, "path": paths}, dtype=TEXT)
     photos["category"] = photos["_name"].str.extract(r"^([^/]*)/", expand=False)

@@ -1,10 +1,9 @@
 """What a reader declares, and what it is handed."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -71,7 +70,9 @@ class Reading:
 
     @cached_property
     def files(self) -> LabelFiles:
-        return LabelFiles(self.source.path, skip=self.kind.image_folders)
+        # Listing a quarter of a million images takes as long as reading their labels.
+        quick = LabelFiles(self.source.path, skip=self.kind.image_folders)
+        return quick if quick.find(*self.kind.known_by) else LabelFiles(self.source.path)
 
     @property
     def scales(self) -> dict[str, Scale]:
@@ -84,12 +85,8 @@ class Reading:
     @cached_property
     def images(self) -> ImageFiles:
         """The files under `images`, else in the download, else beside its folder of labels."""
-        kind = self.kind
-        if folder := self.source.images:
-            return ImageFiles([folder], prefer=kind.image_folders, prefix=kind.image_prefix)
-        folders = [self.files.folder]
-        if not any(path.name.lower() in self._image_folders for path in folders[0].iterdir()):
-            folders += self._image_folders_beside_labels()
+        kind, given = self.kind, self.source.images
+        folders = [given] if given else [self.files.folder, *self._image_folders_beside_labels()]
         return ImageFiles(folders, prefer=kind.image_folders, prefix=kind.image_prefix)
 
     def require(self, *patterns: str) -> Path:
@@ -130,22 +127,13 @@ class Reading:
         self.checksums[file.relative_to(self.files.folder).as_posix()] = checksum
         return file
 
-    @property
-    def _image_folders(self) -> set[str]:
-        return {name.lower() for name in self.kind.image_folders}
-
-    def _image_folders_beside_labels(self) -> list[Path]:
-        # Only above a folder of the download itself: another dataset's `images` could be there.
-        above = [self.files.folder, *self.files.folder.parents]
-        inner = len(
-            list(takewhile(lambda path: path.name.lower() in self.kind.label_folders, above))
-        )
-        return [
-            path
-            for parent in above[1 : inner + 1]
-            for path in sorted(parent.iterdir())
-            if path.name.lower() in self._image_folders
-        ]
+    def _image_folders_beside_labels(self) -> Iterator[Path]:
+        """Look up only out of the download's own folders: above it lie other datasets' images."""
+        names = {name.lower() for name in self.kind.image_folders}
+        folder = self.files.folder
+        while folder.name.lower() in self.kind.label_folders and not _inside(folder, names):
+            folder = folder.parent
+            yield from _inside(folder, names)
 
     def _feeds(self) -> dict[str, Feed]:
         defaults = {
@@ -169,3 +157,7 @@ class Reading:
             f'for example {label} = {{ column = "{column}", scale = [1, 7] }}.'
             + (choice if known else "")
         )
+
+
+def _inside(folder: Path, names: set[str]) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.name.lower() in names)

@@ -3,11 +3,11 @@
 import pandas as pd
 
 from amda_builder.sources.kind import COUNT, Kind, Reading
-from amda_builder.sources.table import split_names
+from amda_builder.sources.split_names import split_names
 from amda_core.tables import to_numbers
 
 LABEL_FILES = ["koniq10k_distributions_sets.csv", "koniq10k_scores_and_distributions.csv"]
-VOTE_SCALE = (1, 5)
+MOS_SCALE, VOTE_SCALE = (1, 100), (1, 5)
 
 
 def read(reading: Reading) -> pd.DataFrame:
@@ -16,12 +16,11 @@ def read(reading: Reading) -> pd.DataFrame:
     table = reading.table(
         file, text=["image_name", "set"], numbers=reading.scales | extras, optional=["set", *extras]
     )
-    if "overall" not in reading.source.labels and table["MOS"].max() <= VOTE_SCALE[1]:
+    if reading.feeds.get("overall") == {"MOS": MOS_SCALE} and table["MOS"].max() <= VOTE_SCALE[1]:
         # In the second file MOS is the mean vote, and MOS_zscore is what the first calls MOS.
         if "MOS_zscore" in table:
-            scale = reading.kind.scales["MOS_zscore"]
-            table["MOS_zscore"] = to_numbers(table["MOS_zscore"], file, scale)
-            reading.feeds["overall"] = {"MOS_zscore": scale}
+            table["MOS_zscore"] = to_numbers(table["MOS_zscore"], file, MOS_SCALE)
+            reading.feeds["overall"] = {"MOS_zscore": MOS_SCALE}
         else:
             reading.feeds["overall"] = {"MOS": VOTE_SCALE}
     reading.spread_scale = VOTE_SCALE
@@ -36,7 +35,7 @@ def read(reading: Reading) -> pd.DataFrame:
 KONIQ = Kind(
     name="koniq",
     read=read,
-    scales={"MOS": (1, 100), "MOS_zscore": (1, 100)},
+    scales={"MOS": MOS_SCALE, "MOS_zscore": MOS_SCALE},
     labels={"overall": ["MOS"]},
     known_by=LABEL_FILES,
     label_folders=["metadata"],

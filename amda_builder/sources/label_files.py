@@ -1,8 +1,9 @@
 """Finding a dataset's label files, wherever in its download they lie."""
 
 import os
+import re
 from collections.abc import Collection
-from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 
 DEEPEST = 4
@@ -20,22 +21,19 @@ class LabelFiles:
     def __init__(self, path: Path, skip: Collection[str] = ()) -> None:
         self.folder = path.parent if path.is_file() else path
         self._skip = {name.lower() for name in skip}
-        self._files: list[str] | None = None
 
     def find(self, *patterns: str) -> Path | None:
         """The first file to match, trying the patterns in turn."""
         return next((file for pattern in patterns for file in self.find_all(pattern)), None)
 
     def find_all(self, pattern: str) -> list[Path]:
-        """Match the end of each path, such as `merge/train.csv`, in any letter case."""
-        if self._files is None:
-            self._files = self._list()
-        pattern = f"*/{pattern.lower()}"
-        return [
-            self.folder / name for name in self._files if fnmatchcase(f"/{name.lower()}", pattern)
-        ]
+        """Match the end of each path, such as `merge/*.csv`, in any letter case."""
+        end = re.escape(pattern).replace(r"\*", "[^/]*")
+        matches = re.compile(f"(^|/){end}$", re.IGNORECASE).search
+        return [self.folder / name for name in self._files if matches(name)]
 
-    def _list(self) -> list[str]:
+    @cached_property
+    def _files(self) -> list[str]:
         files, level = [], [""]
         for _ in range(DEEPEST + 1):
             below = []

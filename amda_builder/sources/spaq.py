@@ -5,7 +5,7 @@ import pandas as pd
 from amda_builder.sources.kind import Kind, Reading
 
 SCORE_FILES = ["MOS and Image attribute scores.xlsx", "MOS*attribute*scores*", "*SPAQ*.csv"]
-SCENE_FILE = "Scene?category?labels*"
+SCENE_FILE = "Scene*category*labels*"
 NAME = "Image name"
 SCENES = [
     "Animal",
@@ -25,7 +25,7 @@ def read(reading: Reading) -> pd.DataFrame:
     # Lenient, because the three workbooks joined have `Brightness` twice: the rating, then EXIF's.
     options = {"text": [NAME], "optional": SCENES, "lenient": True}
     scores = scenes = reading.table(
-        reading.require(*SCORE_FILES), numbers=reading.scales | shares, **options
+        reading.require(*SCORE_FILES, "MOS*.csv"), numbers=reading.scales | shares, **options
     )
     if file := reading.files.find(SCENE_FILE):
         scenes = reading.table(file, numbers=shares, **options)

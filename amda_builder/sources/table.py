@@ -1,28 +1,17 @@
 """Anyone's own ratings: a table with a row per image or a row per vote."""
 
 import unicodedata
-from pathlib import Path
 
 import pandas as pd
 
 from amda_builder.columns import look_up
 from amda_builder.sources.image_files import ImageFiles
 from amda_builder.sources.kind import COUNT, Kind, Reading
+from amda_builder.sources.split_names import split_names
 from amda_core.errors import AmdaError
 from amda_core.manifest import is_reserved
 from amda_core.progress import counted
-from amda_core.tables import cell_error, plain_name
-
-SPLIT_WORDS = {
-    "train": "train",
-    "training": "train",
-    "valid": "valid",
-    "validation": "valid",
-    "val": "valid",
-    "dev": "valid",
-    "test": "test",
-    "testing": "test",
-}
+from amda_core.tables import TEXT, cell_error, plain_name
 
 
 def read(reading: Reading) -> pd.DataFrame:
@@ -34,10 +23,9 @@ def read(reading: Reading) -> pd.DataFrame:
         )
     rows = _read_columns(reading)
     rows = rows.assign(**_find_images(rows["_name"], reading))
-    for column in rows.select_dtypes("string").columns.intersection(
-        ["category", *reading.needs.group_columns]
-    ):
-        rows[column] = _one_spelling_each(rows[column], reading)
+    for column in dict.fromkeys(["category", *reading.needs.group_columns]):
+        if column in rows and rows[column].dtype == TEXT:
+            rows[column] = _one_spelling_each(rows[column], reading)
     reading.row_per_vote = _has_votes(rows, reading)
     return rows
 
@@ -54,8 +42,7 @@ def _read_columns(reading: Reading) -> pd.DataFrame:
     numbers = dict.fromkeys(counts.values(), COUNT) | reading.scales
     if both := numbers.keys() & asked.values():
         raise AmdaError(f"{source.path}: the recipe takes {min(both)!r} as text and as numbers.")
-    if_there = [name for name in ("category", *reading.needs.group_columns) if name not in asked]
-    if_there = [name for name in dict.fromkeys(if_there) if name not in numbers]
+    if_there = sorted({"category", *reading.needs.group_columns} - asked.keys() - numbers.keys())
     table = reading.table(
         source.path,
         text=list(dict.fromkeys([*asked.values(), *if_there])),
@@ -98,20 +85,11 @@ def _find_images(names: pd.Series, reading: Reading) -> dict[str, pd.Series]:
     """Name each row as its file is named, so that no id depends on how the table spells it."""
     source = reading.source
     names = names.str.replace("\\", "/", regex=False).str.removeprefix("./")
-    if not (source.images or reading.needs.images):
+    if not (reading.needs.images or (source.images and source.images.is_dir())):
         return {"_name": names}
     reading.images = ImageFiles([source.images or source.path.parent])
     found = reading.images.find(names)
     return {"_name": found.fillna(names), "path": reading.images.whole_paths(found)}
-
-
-def split_names(cells: pd.Series, file: Path) -> pd.Series:
-    words = {cell: SPLIT_WORDS.get(plain_name(cell)) for cell in cells.dropna().unique()}
-    splits = look_up(cells, words)
-    if (unknown := (splits.isna() & cells.notna()).to_numpy()).any():
-        problem = "not a split. Write train, valid or test, or empty the cell to have one drawn."
-        raise cell_error(cells, unknown.argmax(), file, problem)
-    return splits
 
 
 def _one_spelling_each(cells: pd.Series, reading: Reading) -> pd.Series:

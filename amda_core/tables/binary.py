@@ -36,7 +36,8 @@ def read_parquet(file: Path) -> Grid:
         table = pq.read_table(file)
     except (pa.ArrowException, OSError) as error:
         raise AmdaError(f"{file} is not a readable Parquet file ({error}).") from error
-    header, cells = [], {}
+    header: list[str] = []
+    cells = {}
     for name, column in zip(table.column_names, table.columns, strict=True):
         # Lists, structures and image bytes have no text form, and hold no name or rating.
         with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):

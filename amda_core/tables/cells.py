@@ -82,9 +82,9 @@ def _written_numbers(
             raise cell_error(cells, (codes == code).argmax(), file, problem)
     marker_values = [_float(marker) for marker in markers if NUMBER.fullmatch(marker)]
     values[np.isin(values, marker_values)] = np.nan
-    if (code := _ambiguous_comma(spellings, scale)) is not None:
+    if (doubtful := _ambiguous_comma(spellings, scale)) is not None:
         problem = "ambiguous: its comma may mark decimals or thousands. Write it without a comma."
-        raise cell_error(cells, (codes == code).argmax(), file, problem)
+        raise cell_error(cells, (codes == doubtful).argmax(), file, problem)
     return values[codes]
 
 

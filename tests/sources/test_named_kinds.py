@@ -115,7 +115,7 @@ def test_a_download_gives_its_labels_and_images(kind, tmp_path, build):
 
 @pytest.mark.parametrize("kind", WRITERS)
 def test_a_layout_is_recognised_and_needs_no_images(kind, tmp_path):
-    WRITERS[kind](tmp_path / "download")
+    WRITERS[kind](tmp_path / "download" / kind)
     for image in tmp_path.rglob("*.jpg"):
         image.unlink()
 
