@@ -26,7 +26,7 @@ COMPOSITION_FEATURES = (
 
 class Composition(Measurement):
     name = "composition"
-    version = "0.3"
+    version = "1"
     columns = dict.fromkeys((*COMPOSITION_FEATURES, "subject_x", "subject_y"), "float64")
 
     def measure(self, photo: Photo) -> dict[str, float]:

@@ -11,7 +11,7 @@ from feature_extractors.scaling import size_within
 
 # Sharpness and borders are judged at about the size at which a photo is viewed on a page.
 VIEW_PIXELS = 384 * 384
-TONE_SAMPLES = 512 * 512  # a larger photo's tones are counted on a regular grid of its pixels
+TONE_SAMPLES = 256 * 256  # a larger photo's tones are counted on a regular grid of its pixels
 BLACK, WHITE = 4, 251  # luma at which a pixel counts as clipped
 REBLUR = 7  # pixels of the view
 NOISE_BLOCK = 16  # pixels of the photo itself
@@ -21,7 +21,7 @@ FLAT = 8  # levels by which a border may vary, as JPEG makes it do
 
 class Quality(Measurement):
     name = "quality"
-    version = "0.2"
+    version = "1"
     columns = dict.fromkeys(
         (
             "quality_sharpness",
@@ -64,9 +64,12 @@ def sharpness(luma: np.ndarray) -> float:
         slopes.append((_fourth_norm(slope), _fourth_norm(cv2.blur(slope, window))))
     # A direction in which next to nothing changes says nothing about focus.
     least = max(before for before, _ in slopes) / 10
-    # Slopes of one level are rounding, which would make a smooth sky look sharp.
-    rounding = luma.size**0.25
-    shares = (1 - (after + rounding) / before for before, after in slopes if before > least)
+    # Slopes of about one level are rounding, which would make a smooth sky look sharp.
+    shares = (
+        (1 - after / before) * (1 - math.exp(-(before**2) / 2))
+        for before, after in slopes
+        if before > least
+    )
     return max(0.0, min(shares, default=0.0))
 
 
@@ -88,7 +91,7 @@ def noise(pixels: np.ndarray) -> float:
     unclipped = np.sort(mean_residual[(level > BLACK) & (level < WHITE)])
     if not len(unclipped):
         return 0.0
-    return float(unclipped[len(unclipped) // 4]) * math.sqrt(math.pi / 2) / 6
+    return float(unclipped[len(unclipped) // 8]) * math.sqrt(math.pi / 2) / 6
 
 
 def tones(luma: np.ndarray) -> dict[str, float]:
@@ -140,7 +143,7 @@ def _luma(pixels: np.ndarray) -> np.ndarray:
 
 
 def _fourth_norm(values: np.ndarray) -> float:
-    return math.sqrt(cv2.norm(values * values))
+    return (cv2.norm(values * values, cv2.NORM_L2SQR) / values.size) ** 0.25
 
 
 QUALITY = Quality()

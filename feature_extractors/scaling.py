@@ -6,4 +6,6 @@ from feature_extractors.photo import Photo
 def size_within(photo: Photo, pixels: int) -> tuple[int, int]:
     """The width and height of the photo shrunk to about this many pixels. It never grows."""
     scale = min(1.0, (pixels / (photo.width * photo.height)) ** 0.5)
-    return max(1, round(photo.width * scale)), max(1, round(photo.height * scale))
+    # A side cannot fall below one pixel, so in a sliver the other has to be capped.
+    width, height = (min(max(1, round(s * scale)), pixels) for s in (photo.width, photo.height))
+    return width, height

@@ -39,7 +39,7 @@ def find_mirror(photo: Photo) -> Mirror:
 
 def _best_axis(rows: np.ndarray, upright: bool) -> Mirror:
     slopes = _bold_slopes(rows)
-    products = slopes @ slopes.T
+    products = cv2.mulTransposed(slopes, aTa=False)  # BLAS would wake its threads for this
     energy = products.diagonal() + FAINTEST**2 * slopes.shape[1]
     # A mirror reverses a slope.
     match = -np.bincount(_AXIS_OF_TWINS, products.ravel()) / np.convolve(energy, [1] * len(energy))

@@ -1,0 +1,1 @@
+"""Training of the subject detector that ships in `feature_extractors`."""
