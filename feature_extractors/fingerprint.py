@@ -36,7 +36,7 @@ class Fingerprint(Measurement):
     """Null for a flat or nearly blank picture: those all look alike without being copies."""
 
     name = "fingerprint"
-    version = "3"
+    version = "4"
     columns = {"fingerprint": "string"}  # noqa: RUF012
 
     def measure(self, photo: Photo) -> dict[str, str | None]:

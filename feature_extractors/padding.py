@@ -32,4 +32,4 @@ def without_padding(photo: Photo, original: Size) -> Photo:
     outside = photo.pixels.size - inside.size
     if not outside or (int(photo.pixels.sum()) - int(inside.sum())) / outside < WHITE:
         return photo
-    return Photo(inside.copy(), photo.warning)
+    return Photo(inside.copy(), photo.warning, (left, top))

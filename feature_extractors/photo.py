@@ -11,10 +11,13 @@ T = TypeVar("T")
 
 
 class Photo:
-    def __init__(self, pixels: np.ndarray, warning: str | None = None) -> None:
+    def __init__(
+        self, pixels: np.ndarray, warning: str | None = None, origin: tuple[int, int] = (0, 0)
+    ) -> None:
         self.pixels = pixels  # upright 8-bit sRGB, height x width x RGB, contiguous
         self.height, self.width = pixels.shape[:2]
         self.warning = warning  # what was amiss with a file that could be used all the same
+        self.origin = origin  # x and y in the upright file, which may have padding round it
         self._derived: dict[Any, Any] = {}
         self._halvings = [pixels]
 

@@ -2,8 +2,6 @@
 
 import hashlib
 import io
-import re
-from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -17,15 +15,14 @@ from PIL import ExifTags, Image
 
 from amda_core.errors import AmdaError
 from amda_core.progress import log, progress
-from feature_extractors.encoding import to_jpeg
-from feature_extractors.file_types import PHOTO_SUFFIXES, suffix
+from feature_extractors.file_types import suffix
 from feature_extractors.loader import UnusableImageError, load, read_file
 from feature_extractors.profiles import DamagedProfileError, convert_rgb
+from feature_extractors.saving import photo_stem, to_jpeg, unique_file_names
 
 SUFFIXES = {"JPEG": (".jpg", ".jpeg"), "PNG": (".png",)}
 PROBE = np.array([[(200, 60, 40), (40, 180, 90), (20, 30, 70)]], np.uint8)  # tells sRGB apart
 IN_FLIGHT_PER_THREAD = 4
-LONGEST_NAME = 200  # bytes; file systems allow 255
 
 
 @dataclass(frozen=True)
@@ -60,22 +57,14 @@ def save_images(rows: pd.DataFrame, names: list[str], folder: Path, jobs: int | 
     written = []
     for name, image in zip(names, image_files(rows, jobs), strict=True):
         suffixes = SUFFIXES[image.format]
-        written.append(name if suffix(name) in suffixes else _stem(name) + suffixes[0])
+        written.append(name if suffix(name) in suffixes else photo_stem(name) + suffixes[0])
         (folder / written[-1]).write_bytes(image.data)
     return written
 
 
 def file_names(ids: pd.Series) -> list[str]:
-    """The names in the sources, made safe for any file system and unique whatever the extension."""
-    short = [_safe(id_.partition("/")[2]) for id_ in ids]
-    uses = Counter(_stem(name).casefold() for name in short)
-    names = []
-    for id_, name in zip(ids, short, strict=True):
-        stem = _stem(name)
-        if uses[stem.casefold()] > 1:
-            name = f"{stem}-{hashlib.sha256(id_.encode()).hexdigest()[:8]}{name[len(stem) :]}"
-        names.append(name)
-    return names
+    """The rows' names in their sources, as far as those are safe and unique."""
+    return unique_file_names({id_: id_.partition("/")[2] for id_ in ids})
 
 
 def _read(path: str, sha256: str, formats: tuple[str, ...]) -> ImageFile:
@@ -105,13 +94,3 @@ def _plain_format(data: bytes, formats: tuple[str, ...]) -> str | None:
     except (OSError, SyntaxError, Image.DecompressionBombError, DamagedProfileError):
         return None
     return image.format if is_plain else None
-
-
-def _safe(name: str) -> str:
-    # Clients read a leading dot or "__" as hidden, and spreadsheets "-" as a formula.
-    name = re.sub(r"[^\w .,()@+-]", "_", name).lstrip("._-+@ ") or "photo"
-    return name.encode()[:LONGEST_NAME].decode(errors="ignore")
-
-
-def _stem(name: str) -> str:
-    return name.removesuffix(name[name.rfind(".") :]) if suffix(name) in PHOTO_SUFFIXES else name
