@@ -56,7 +56,7 @@ def write_manifest(folder: Path, count: int) -> Path:
     rows["fingerprint"] = [
         base64.b64encode(random.bytes(FINGERPRINT_BYTES)).decode() for _ in range(count)
     ]
-    rows["error"] = pd.Series(dtype="string")
+    rows["error"] = rows["category"] = pd.Series(dtype="string")
     for column in (column for group in GROUPS.values() for column in group.columns):
         rows[column] = random.random(count)
     file = folder / "manifest.parquet"

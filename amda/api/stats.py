@@ -1,14 +1,13 @@
 """`amda.stats`: statistics and an audit of a manifest."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from amda.reports import check_destinations
+from amda.reports.folder import write_files
 from amda_builder.statistics.audit import Audit
-from amda_core.files import StrPath, replacing
+from amda_core.files import StrPath
 from amda_core.manifest import Manifest
-from amda_core.progress import log
 
 BULKY_COLUMNS = ("fingerprint", "sha256")  # most of a manifest, and summed up in `group`
 
@@ -39,16 +38,10 @@ def stats(
     check_destinations(html, figures, lists)
     audit = Audit(Manifest.read(manifest, without=BULKY_COLUMNS), thresholds)
     if lists is not None:
-        _write_lists(audit, Path(lists))
+        texts = {f"{name}.txt": "".join(ids + "\n") for name, ids in audit.id_lists().items()}
+        write_files(lists, {name: text.encode() for name, text in texts.items()})
     if html is not None or figures is not None:
         from amda.reports.report import Report  # imports Matplotlib
 
         Report(audit).write(html, figures=figures, images=images, jobs=jobs, gallery_size=gallery)
     return audit.summary
-
-
-def _write_lists(audit: Audit, folder: Path) -> None:
-    for name, ids in audit.id_lists().items():
-        with replacing(folder / f"{name}.txt") as draft:
-            draft.write_text("".join(f"{line}\n" for line in ids.tolist()), encoding="utf-8")
-    log.info(f"Wrote lists of ids to {folder}")

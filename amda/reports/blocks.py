@@ -66,7 +66,7 @@ def cards(rows: pd.DataFrame, columns: Sequence[str] | Mapping[str, str] = ()) -
     return [
         Card(
             row["id"],
-            None if pd.isna(row.get("path")) else row["path"],
+            None if pd.isna(row["path"]) else row["path"],
             [
                 (name, cell_text(row[column], digits=2))
                 for column, name in names.items()

@@ -22,7 +22,7 @@ from amda_core.manifest import SPLITS
 RATING_EDGES = np.linspace(-0.025, 1.025, 22)
 FINE_EDGES = np.linspace(-0.005, 1.005, 102)
 FEATURE_BINS = 24
-MANY_ZEROS = 0.25  # as a share of the photos; their bar would dwarf all others
+MANY_ZEROS = 0.2  # as a share of the photos; their bar would dwarf all others
 
 
 def ratings_by_source(rows: pd.DataFrame, labels: Sequence[str]) -> Chart | None:
@@ -63,10 +63,15 @@ def feature_distributions(rows: pd.DataFrame, group: str, columns: Sequence[str]
         titles = [column.removeprefix(f"{group}_") for column in columns]
         for axes, column in zip(panels(figure, titles, 1.2), columns, strict=True):
             values, zeros = rows[column], (rows[column] == 0).sum() / rows[column].count()
-            if zeros > MANY_ZEROS:
+            if MANY_ZEROS < zeros < 1:
                 values = values.where(values != 0)
                 axes.set_title(
-                    f"0 in {zeros:.0%}", loc="right", y=1, color=MUTED, size=8, weight="normal"
+                    f"not drawn: {zeros:.0%} at 0",
+                    loc="right",
+                    y=1,
+                    color=MUTED,
+                    size=8,
+                    weight="normal",
                 )
             _stack(axes, values, _edges(rows[column]), members, colours)
             axes.set_yticks([])

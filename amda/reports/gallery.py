@@ -47,13 +47,13 @@ def gallery_data(audit: Audit, rows: pd.DataFrame, features: Sequence[str]) -> d
     raised = (audit.excess.loc[rows.index] > 0).assign(
         unreadable=rows.index.isin(audit.problems.index)
     )
-    facets = [name for name in ("source", "split", "category") if name in rows]
+    facets = [name for name in ("source", "split", "category") if rows[name].count()]
     sizes = [name for name in ("votes", "width", "height") if name in rows and rows[name].count()]
     groups = audit.copies["group"]
     return {
         "total": len(audit.rows),
         "ids": rows["id"].tolist(),
-        "facets": {name: _facet(rows[name]) for name in facets if rows[name].count()},
+        "facets": {name: _facet(rows[name]) for name in facets},
         "flags": {
             name: np.flatnonzero(rows).tolist() for name, rows in raised.items() if rows.any()
         },

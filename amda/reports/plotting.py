@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import cycle
-from pathlib import Path
 
 import matplotlib.style
 import pandas as pd
@@ -67,9 +66,11 @@ class Chart:
             )
         return "<svg" + text.getvalue().partition("<svg")[2]
 
-    def save_png(self, file: Path) -> None:
+    def png(self) -> bytes:
+        file = io.BytesIO()
         with self._figure() as figure:
             figure.savefig(file, format="png")
+        return file.getvalue()
 
     @contextmanager
     def _figure(self) -> Iterator[Figure]:

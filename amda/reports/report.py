@@ -3,7 +3,6 @@
 import base64
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -11,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from amda.reports import gallery
 from amda.reports.blocks import Block, Photos
 from amda.reports.dataset import dataset_part, feature_columns
+from amda.reports.folder import write_files
 from amda.reports.model import model_part
 from amda.reports.plotting import Chart
 from amda.reports.table import Table, cell_text
@@ -43,9 +43,10 @@ class Report:
         if out is not None:
             data = self._script_data(images, jobs, gallery_size)
             page = _templates().get_template("report.jinja").render(parts=self.parts, data=data)
-            _write_text(Path(out), page)
+            with replacing(out) as draft:
+                draft.write_bytes(page.encode())
         if figures is not None:
-            self._save_figures(Path(figures))
+            write_files(figures, dict(self._figure_files()))
 
     def _blocks(self) -> Iterator[Block]:
         return (
@@ -66,15 +67,14 @@ class Report:
             rows = gallery.gallery_data(self.audit, chosen, features)
         return {"gallery": rows, "pictures": _thumbnails(paths, jobs) if images else []}
 
-    def _save_figures(self, folder: Path) -> None:
+    def _figure_files(self) -> Iterator[tuple[str, bytes]]:
         for block in self._blocks():
             if isinstance(block, Chart):
-                _write_text(folder / f"{block.name}.svg", block.svg)
-                with replacing(folder / f"{block.name}.png") as draft:
-                    block.save_png(draft)
+                yield f"{block.name}.svg", block.svg.encode()
+                yield f"{block.name}.png", block.png()
             elif isinstance(block, Table):
-                _write_text(folder / f"{block.name}.md", block.markdown())
-                _write_text(folder / f"{block.name}.tex", block.latex())
+                yield f"{block.name}.md", block.markdown().encode()
+                yield f"{block.name}.tex", block.latex().encode()
 
 
 def _thumbnails(paths: Mapping[str, str | None], jobs: int | None) -> list[tuple[str, str]]:
@@ -102,8 +102,3 @@ def _templates() -> Environment:
     }
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return templates
-
-
-def _write_text(file: Path, text: str) -> None:
-    with replacing(file) as draft:
-        draft.write_text(text, encoding="utf-8")

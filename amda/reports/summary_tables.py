@@ -150,6 +150,11 @@ def losses(summary: Summary) -> Table:
             ]
             for source, part in summary["sources"].items()
         ],
+        note=" ".join(
+            f"The rows of {source} are averaged from {part['votes_read']:,} votes."
+            for source, part in summary["sources"].items()
+            if part["votes_read"]
+        ),
     )
 
 

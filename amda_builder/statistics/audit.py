@@ -30,8 +30,8 @@ class Audit:
             split=rows["split"].astype("category"),
         )
         self.sources: list[str] = self.rows["source"].cat.categories.tolist()
-        self.labels = [label for label in self.info.labels if label in rows]
-        scores = [name for name in rows if name.startswith(PREDICTED) and name not in self.labels]
+        self.labels = self.info.labels
+        scores = [name for name in rows if name.startswith(PREDICTED)]
         self.scores = sorted(scores, key=lambda name: name != f"{PREDICTED}overall")
 
     @cached_property

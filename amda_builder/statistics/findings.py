@@ -101,7 +101,10 @@ def _flags(summary: dict[str, Any]) -> Iterator[Finding]:
         kinds = ", ".join(f"{flags[name]['n']:,} {name.replace('_', ' ')}" for name in raised)
         text = f"The quality checks flag {counted(summary['flagged'], 'photo')}: {kinds}."
         yield Finding(text=text, warning=False)
-    if flags["odd_size"]["measured"] and not flags["blurry"]["measured"]:
+    if not flags["odd_size"]["measured"]:
+        text = "No photo was read, so copies are known by their ids alone and nothing is flagged."
+        yield Finding(text=text, warning=False)
+    elif not flags["blurry"]["measured"]:
         text = "Blur and exposure were not measured: `amda features --groups quality` adds them."
         yield Finding(text=text, warning=False)
 

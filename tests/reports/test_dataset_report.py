@@ -120,6 +120,18 @@ def test_names_stay_text_whatever_they_contain(manifest_of, visit, tmp_path):
     assert {"ratings-by-source.png", "labels-by-source.md", "labels-by-source.tex"} <= saved
 
 
+def test_figures_replace_earlier_ones_but_never_a_file_of_the_users(manifest_of, tmp_path):
+    (tmp_path / "labels.tex").write_text("my chapter")
+    with pytest.raises(amda.AmdaError, match=r"labels\.tex exists"):
+        amda.stats(manifest_of(overall=[0.25]), figures=tmp_path)
+    assert (tmp_path / "labels.tex").read_text() == "my chapter"
+
+    (tmp_path / "labels.tex").unlink()
+    for rating in (0.25, 0.75):
+        amda.stats(manifest_of(overall=[rating]), figures=tmp_path)
+    assert "0.7500" in (tmp_path / "labels.tex").read_text()
+
+
 def test_tables_escape_what_markdown_and_latex_would_read():
     table = Table("t", "T", ["a_b", "n"], [["[x] | <b>\n50% & $_y_", 1234], ["±", 0.5]])
 

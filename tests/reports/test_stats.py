@@ -74,7 +74,8 @@ def test_only_a_high_source_baseline_is_a_warning(manifest_of, ratings):
 
     alone = amda.stats(manifest_of(LABELS, **ratings.assign(source="a")))
     assert alone["labels"]["overall"]["source_only_srocc"] is None
-    assert alone["findings"] == []
+    assert not findings(alone, warning=True)
+    assert "No photo was read" in findings(alone, warning=False)
 
 
 def test_the_release_gives_the_known_baselines(real_data, tmp_path):
