@@ -2,10 +2,12 @@
 
 from amda_builder.part import Part, check_not_empty, make_part
 from amda_builder.sources import KINDS
+from amda_builder.sources.amd_a import AMD_A
 from amda_builder.sources.kind import Needs, Reading
 from amda_builder.sources.settings import Source
 from amda_core.errors import AmdaError
 from amda_core.progress import log
+from feature_extractors.file_types import is_archive
 
 
 def is_present(source: Source) -> bool:
@@ -29,10 +31,7 @@ def start_reading(source: Source, needs: Needs) -> Reading:
             f"{source.images} is not a folder. Correct `images` of the source {source.name!r}, "
             "or build with --labels-only."
         )
-    if (
-        source.path.suffix.lower() in {".zip", ".tar", ".gz", ".tgz", ".rar", ".7z"}
-        and source.path.is_file()
-    ):
+    if is_archive(source.path.name) and source.path.is_file():
         raise AmdaError(f"{source.path} is an archive. Unpack it, and name the folder.")
     return Reading(source, KINDS[source.kind], needs)
 
@@ -51,6 +50,11 @@ def check_some_image(parts: list[Part], reading: Reading) -> None:
     """Not one image found means a wrong folder, rather than a dataset of errors."""
     if reading.needs.images and not any(part.rows["path"].notna().any() for part in parts):
         usual = reading.kind.image_folders
+        if reading.kind is AMD_A:
+            raise AmdaError(
+                "The release has no images, and no source that is joined to it has any. Build with "
+                "--labels-only, or name their downloads in the recipe from `amda init amd-a`."
+            )
         raise AmdaError(
             f"No image of the source {reading.source.name!r}, such as "
             f"{parts[0].rows['_name'].iloc[0]!r}, is under {reading.images.folders[0]}"

@@ -9,6 +9,7 @@ from amda_builder.sources.cadb import CADB
 from amda_builder.sources.dpchallenge import DPCHALLENGE
 from amda_builder.sources.eva import EVA
 from amda_builder.sources.folder import FOLDER
+from amda_builder.sources.kind import Kind
 from amda_builder.sources.koniq import KONIQ
 from amda_builder.sources.label_files import LabelFiles
 from amda_builder.sources.para import PARA
@@ -34,22 +35,22 @@ def recognise(path: Path) -> str:
     if not path.exists():
         raise AmdaError(f"{path} does not exist. Name an unpacked download, or write KIND=PATH.")
     files = LabelFiles(path)
-    kinds = [
-        kind.name
-        for kind in KINDS.values()
-        for found in [[file for pattern in kind.known_by for file in files.find_all(pattern)]]
-        if (path in found if path.is_file() else found)
-    ]
+    kinds = [name for name, kind in KINDS.items() if _has_a_file_of(kind, path, files)]
     if len(kinds) == 1:
         return kinds[0]
     if path.name.lower() in kinds:
         return path.name.lower()
     if kinds:
         raise AmdaError(
-            f"{path} holds files of {' and '.join(kinds)}. Say which is meant: "
+            f"{path} holds files of {', '.join(kinds)}. Say which is meant: "
             f"--source {kinds[0]}=PATH."
         )
     raise AmdaError(
         f"{path} is in no layout that amda knows. For ratings of your own, `amda init own` writes "
         "a recipe; for unrated photos, write --source folder=PATH."
     )
+
+
+def _has_a_file_of(kind: Kind, path: Path, files: LabelFiles) -> bool:
+    found = [file for pattern in kind.known_by for file in files.find_all(pattern)]
+    return path in found if path.is_file() else bool(found)

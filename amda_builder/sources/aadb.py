@@ -27,7 +27,8 @@ SIGNED = [
 
 def read(reading: Reading) -> pd.DataFrame:
     present = [name for name in LISTS if reading.files.find(f"imgList{name}Regression_*")]
-    if not present and (file := reading.files.find(MATLAB_FILE)):
+    file = reading.files.find(MATLAB_FILE)
+    if file and (not present or file == reading.source.path):
         return _read_matlab(reading, file)
 
     names = ["Train", "Validation", *([name for name in present if "Test" in name] or ["TestNew"])]

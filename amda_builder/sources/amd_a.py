@@ -114,7 +114,6 @@ AMD_A = Kind(
         "composition": ["Composition"],
     },
     known_by=[f"{split}_attributes{mix}.csv" for split in SPLITS for mix in ("", "_mix")],
-    image_folders=["images"],
     options=["ratings", "join"],
     credit="AMD-A: Jin et al., 2022, from the ratings of the datasets that it mixes",
     obtained_from="https://github.com/BestiVictory/AMD-A",

@@ -33,7 +33,7 @@ def read_text(file: Path, encoding: str = "utf-8-sig") -> str:
 
 def read_separated(text: str, file: Path, wanted: Sequence[str], *, ragged: bool) -> Grid:
     separator, header = _find_separator(text[:CHARACTERS_SEARCHED], wanted)
-    if header.wanted_found and '"' not in text:
+    if header.wanted_found and _is_simply_quoted(text, header):
         cells = _split_evenly(text, separator, len(header.names), skip=header.position + 1)
         if cells is not None:
             return Grid(header.names, cells)
@@ -102,21 +102,27 @@ def _records(text: str, separator: str, file: Path) -> Iterator[tuple[int, list[
         ) from error
 
 
+def _is_simply_quoted(text: str, header: Header) -> bool:
+    """Arrow skips rows by lines, and takes a quote after a space for part of the value."""
+    header_is_first_line = header.position == 0 and "\n" not in "".join(header.names)
+    return '"' not in text or (header_is_first_line and ' "' not in text)
+
+
 def _split_evenly(text: str, separator: str, width: int, *, skip: int) -> pd.DataFrame | None:
-    """The fast way, for rows of one width with no quoting. None if the text is not like that."""
+    """The fast way, for rows of one width and one line each. None if the text is not like that."""
     names = [str(at) for at in range(width)]
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(text.encode()),
             pyarrow.csv.ReadOptions(column_names=names, skip_rows=skip),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator, quote_char=False, ignore_empty_lines=False
-            ),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False
             ),
         )
     except pa.ArrowInvalid:
+        return None
+    if skip + len(table) != text.count("\n") + (not text.endswith("\n")):
         return None
     cells = {at: pd.array(column, dtype=TEXT) for at, column in enumerate(table.columns)}
     return pd.DataFrame(cells, index=pd.RangeIndex(skip + 1, skip + 1 + len(table)))

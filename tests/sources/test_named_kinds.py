@@ -160,7 +160,7 @@ def test_a_folder_of_several_datasets_or_of_none_is_not_guessed(tmp_path):
         recognise(tmp_path)
     layouts.photonet(tmp_path)
     layouts.dpchallenge(tmp_path)
-    with pytest.raises(AmdaError, match="photonet and dpchallenge"):
+    with pytest.raises(AmdaError, match="photonet, dpchallenge"):
         recognise(tmp_path)
     assert recognise(tmp_path / "dpchallenge_dataset.txt") == "dpchallenge"
 
