@@ -29,7 +29,7 @@ from benchmarks.oasis import (
 from feature_extractors.groups import FEATURES, with_features
 
 FOLDS = 5
-SEEDS = range(3)
+SEEDS = range(10, 13)  # The design was chosen with the folds of seeds 0 to 2.
 
 
 def theme_folds(manifest: Manifest, seed: int) -> Iterator[np.ndarray]:

@@ -53,7 +53,9 @@ def _rated_photos(count: int, scratch: Path) -> Manifest:
     paths = [str(path) for path in sorted(photo_set("500x400", count, scratch).iterdir())]
     labels = list(STANDARD_LABELS)
     rows = pd.DataFrame(np.random.default_rng(0).random((count, len(labels))), columns=labels)
-    rows = rows.assign(id=paths, group=paths, path=paths, source="oasis", split="train", error=None)
+    rows = rows.assign(
+        id=paths, group=paths, path=paths, source="oasis", category=None, split="train", error=None
+    )
     return Manifest(rows, ManifestInfo(labels=labels))
 
 

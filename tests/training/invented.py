@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from amda_core.manifest import STANDARD_LABELS, Manifest, ManifestInfo
+from amda_model.backbones import B0
 from amda_model.training.examples import Examples
 from amda_model.training.settings import Settings
 from feature_extractors.groups import FEATURES, GROUPS
@@ -11,12 +12,14 @@ from feature_extractors.groups import FEATURES, GROUPS
 COLUMNS = [column for group in FEATURES.values() for column in group]
 
 
-def invented_rows(count=200, width=48, seed=0, noise=0.03):
+def invented_rows(count=200, seed=0, noise=0.03):
     """Four correlated labels. Each attribute also depends on the first feature of its group."""
     generator = np.random.default_rng(seed)
-    vectors = generator.normal(size=(count, width)).astype(np.float32)
+    content = generator.normal(size=(count, 12))
+    vectors = (content @ generator.normal(size=(12, B0.width))).astype(np.float32)
+    vectors += generator.standard_normal(vectors.shape, np.float32)
     rows = pd.DataFrame(generator.normal(size=(count, len(COLUMNS))), columns=COLUMNS)
-    beauty = vectors[:, :4].sum(1) / 2
+    beauty = content[:, :4].sum(1) / 2
     for label in STANDARD_LABELS:
         own = rows[FEATURES[label][0]] if label in FEATURES else 0
         rows[label] = (0.5 + 0.1 * beauty + 0.08 * own + generator.normal(0, noise, count)).clip(
@@ -25,8 +28,18 @@ def invented_rows(count=200, width=48, seed=0, noise=0.03):
     ids = [f"made/{number}" for number in range(count)]
     splits = np.resize(["train"] * 8 + ["valid", "test"], count)
     return rows.assign(
-        id=ids, group=ids, source="made", split=splits, path=None, error=None
+        id=ids, group=ids, source="made", category=None, split=splits, path=None, error=None
     ), vectors
+
+
+def feature_rows(count=200, seed=0):
+    """Rows whose labels the features alone explain, for training without a backbone."""
+    rows, _ = invented_rows(count, seed)
+    noise = np.random.default_rng(seed + 1).normal(0, 0.03, (count, len(STANDARD_LABELS)))
+    drivers = rows[[group[0] for group in FEATURES.values()]].to_numpy()
+    scores = np.column_stack([drivers.sum(1) / 3**0.5, drivers])
+    rows[list(STANDARD_LABELS)] = (0.5 + 0.12 * scores + noise).clip(0, 1)
+    return rows
 
 
 def examples_of(rows, preset="fast", labels=STANDARD_LABELS, **settings):

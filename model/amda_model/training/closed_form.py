@@ -11,14 +11,13 @@ import numpy as np
 import scipy.linalg
 import scipy.optimize
 
-from amda_model.backbones import find_backbone
-from amda_model.card import NO_BACKBONE
+from amda_model.training.emphasis import emphasis
 from amda_model.training.examples import Examples
 from amda_model.training.ridge import Design, Ridge, chunks
 from amda_model.training.scaling import Scaling
 from amda_model.training.source_scales import fit_scales
 
-COMPONENTS = 64
+COMPONENTS = 128
 LANDMARKS = 1536
 SAMPLE_ROWS = 4096  # enough to find means, deviations and components
 BLEND_PRIOR = 4.0  # the pull toward an even blend of a label's own two paths, in rows
@@ -53,17 +52,17 @@ class ClosedForm:
         chosen = generator.permutation(everything)[:SAMPLE_ROWS]
         sample = inputs(chosen)
         self.scaling = Scaling.of(sample)
-        emphasis = _emphasis(self.scaling, examples.settings.backbone)
-        self.projection = emphasis[:, None] * _main_components(
-            self.scaling(sample) * emphasis, generator
+        factors = emphasis(examples, inputs, self.scaling)
+        self.projection = factors[:, None] * _main_components(
+            self.scaling(sample) * factors, generator
         )
         self.components = np.concatenate(
             [self.scaling(inputs(rows)) @ self.projection for rows in chunks(everything)]
         )
         self.landmarks = self.components[chosen[:LANDMARKS]]
 
-        linear = self._fit(lambda rows: self.scaling(inputs(rows)) * emphasis, rescale=True)
-        self.linear = replace(linear, weights=emphasis[:, None] * linear.weights)
+        linear = self._fit(lambda rows: self.scaling(inputs(rows)) * factors, rescale=True)
+        self.linear = replace(linear, weights=factors[:, None] * linear.weights)
         whitening = _whitening(self.landmarks)
         radial = self._fit(lambda rows: nearness(self.components[rows], self.landmarks) @ whitening)
         self.radial = replace(radial, weights=whitening @ radial.weights)
@@ -121,22 +120,6 @@ def nearness(components: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
     """exp(-d^2 / 2) for the distance d from each photo to each landmark."""
     lengths = (components**2).sum(1, keepdims=True) + (landmarks**2).sum(1)
     return np.exp(components @ landmarks.T - lengths / 2)
-
-
-def _emphasis(scaling: Scaling, backbone: str) -> np.ndarray:
-    """A weight for each standardised column. Their squares sum to 1.
-
-    A depth counts by its width. Within it, a channel that varies more counts more, but by less
-    than it would unstandardised: on OASIS that beats both extremes.
-    """
-    if backbone == NO_BACKBONE:  # The features' spreads only reflect their units.
-        return np.full_like(scaling.factor, len(scaling.factor) ** -0.5)
-    depths = find_backbone(backbone).depths
-    spreads = np.divide(
-        1, scaling.factor, out=np.zeros_like(scaling.factor), where=scaling.factor > 0
-    )
-    parts = np.split(spreads, np.cumsum(depths)[:-1])
-    return np.sqrt(np.concatenate([part / (part.mean() + 1e-12) for part in parts]) / len(spreads))
 
 
 def _main_components(sample: np.ndarray, generator: np.random.Generator) -> np.ndarray:

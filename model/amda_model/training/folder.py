@@ -13,6 +13,7 @@ from amda_core.progress import log
 from amda_model import card as names
 from amda_model.card import ModelCard, SourceScale
 from amda_model.embedding import PREPROCESSING
+from amda_model.graphs import Graph
 from amda_model.onnx_export import export_graph
 from amda_model.training.examples import Examples
 from amda_model.training.layers import weights_of
@@ -72,6 +73,7 @@ def write_model(
         seen.to_parquet(folder / names.SEEN_FILE, index=False)
         if folds is not None:
             folds.to_parquet(folder / names.FOLDS_FILE, index=False)
+        card.digests = {file.name: Graph.at(file).digest for file in sorted(folder.glob("*.onnx"))}
         card.write(folder)
 
 
