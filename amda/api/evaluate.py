@@ -1,3 +1,4 @@
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -50,7 +51,7 @@ def evaluate(
     judged = [scorer for scorer in (model, predictions) if scorer is not None]
     if manifest is None or len(judged) != 1:
         raise AmdaError("Give a manifest, and either a model or --predictions.")
-    judged += compare if isinstance(compare, list | tuple) else [compare]
+    judged += [compare] if isinstance(compare, str | os.PathLike) else compare
     check_destinations(html, figures)
     if out is not None:
         check_table_name(out)

@@ -11,7 +11,6 @@ from amda.reports import check_destinations, write_report
 from amda_builder.build import build_manifest
 from amda_builder.recipe import Recipe
 from amda_core.files import StrPath, check_not_an_input, check_replaceable, replacing
-from amda_core.manifest import Manifest
 from amda_core.progress import log
 from amda_model.backbones import find_backbone
 from amda_model.card import CARD_FILE, NO_BACKBONE, ModelCard

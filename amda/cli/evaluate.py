@@ -54,4 +54,5 @@ def command(paths: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     *model, manifest = paths
     if len(model) > 1:
         raise click.UsageError("Give one model, and any others with --compare.")
-    print_metrics(amda.evaluate(*model, manifest=manifest, **options), as_json=as_json)
+    metrics = amda.evaluate(model[0] if model else None, manifest, **options)
+    print_metrics(metrics, as_json=as_json)

@@ -4,7 +4,7 @@ import click
 
 import amda
 from amda.cli.bulk import inputs_argument, out_option, print_written, runner_options
-from amda.cli.common import PATH, device_option
+from amda.cli.common import backbone_weights_option, device_option
 
 
 @click.command()
@@ -22,12 +22,7 @@ from amda.cli.common import PATH, device_option
     help="Score on the scale of this training source.  [default: the mean of them all]",
 )
 @device_option
-@click.option(
-    "--backbone-weights",
-    type=PATH,
-    metavar="FOLDER",
-    help="For zero-shot: SigLIP2's weights, instead of a download.",
-)
+@backbone_weights_option
 @runner_options
 def command(model: str, inputs: tuple[str, ...], out: str, **options: Any) -> None:
     """Score photos from 0 to 1 with a trained model.

@@ -63,6 +63,7 @@ class ModelCard(BaseModel):
     fine_tuned: bool = False  # the backbone's weights are this model's own
     precision: str = "float32"
     preprocessing: dict[str, Any] = {}
+    digests: dict[str, str] = {}  # ONNX file -> the start of its SHA-256
     feature_columns: list[str] = []  # in the order of `features`
     feature_means: list[float] = []  # stand in for null features
     feature_versions: dict[str, str] = {}  # feature group -> version

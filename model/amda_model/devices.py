@@ -1,6 +1,9 @@
 """Where ONNX Runtime runs a graph: on CUDA, through the WebGPU plug-in, or on the CPU."""
 
-from functools import cache
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from timeit import timeit
@@ -19,8 +22,14 @@ PROVIDERS = {
     CUDA: "CUDAExecutionProvider",
     WEBGPU: "WebGpuExecutionProvider",
 }
-TRIAL_PHOTOS = 2
+CUDA_OPTIONS = {
+    "use_tf32": "0",  # TF32 keeps only three digits.
+    "cudnn_conv_algo_search": "HEURISTIC",  # The default tries them all for each size of batch.
+}
+TRIALS = 3
 FATAL_ONLY = 4  # Its errors reach us as exceptions anyway.
+
+Trial = Callable[[], object]
 
 
 def check_device(device: str) -> None:
@@ -29,25 +38,31 @@ def check_device(device: str) -> None:
 
 
 def choose_runtime(graph: Path, device: str) -> str:
-    """Give the first runtime that `device` allows and that really runs this graph."""
+    """Give the runtime for this graph. With "gpu" it is never the CPU."""
     check_device(device)
-    failures = []
-    for runtime in [] if device == "cpu" else gpu_runtimes(software=device == "gpu"):
-        try:
-            seconds = _seconds_per_batch(graph, runtime)
-        except Exception as error:  # ONNX Runtime's errors have no narrower common class.
-            failures.append(f"{runtime} is installed but does not work ({error}).")
-            continue
-        # A card without a Vulkan driver is listed all the same, and then emulated in software.
-        if device == "auto" and runtime == WEBGPU and seconds > _seconds_per_batch(graph, CPU):
-            failures.append("WebGPU is slower here than one core of the CPU.")
-        else:
-            return runtime
-    if device == "gpu":
+    runtime, failures = first_that_works(graph, device)
+    if runtime == CPU and device == "gpu":
         raise AmdaError(" ".join(["ONNX Runtime finds no working GPU.", *failures, FORWARD_ON_GPU]))
     for failure in failures:
         log.warning(failure)
-    return CPU
+    return runtime
+
+
+def first_that_works(graph: Path, device: str) -> tuple[str, list[str]]:
+    """Try the graph on each GPU runtime that `device` allows; say why any was passed over."""
+    failures = []
+    for runtime in [] if device == "cpu" else gpu_runtimes(software=device == "gpu"):
+        try:
+            trial = _warmed_up(graph, runtime)
+        except Exception as error:  # ONNX Runtime's errors have no narrower common class.
+            failures.append(f"{runtime} is installed but does not work ({str(error).strip()}).")
+            continue
+        # A card without a Vulkan driver is listed all the same, and then emulated in software.
+        if device == "auto" and runtime == WEBGPU and _slower(trial, _warmed_up(graph, CPU)):
+            failures.append("WebGPU is slower here than one core of the CPU.")
+        else:
+            return runtime, failures
+    return CPU, failures
 
 
 def gpu_runtimes(*, software: bool) -> list[str]:
@@ -67,9 +82,14 @@ def open_session(graph: Path, runtime: str = CPU, *, threads: int = 1) -> ort.In
     options.intra_op_num_threads = threads
     options.log_severity_level = FATAL_ONLY
     providers: list[object] | None = [PROVIDERS[CPU]]
+    if runtime != CPU:
+        # GPUs have no kernels for the integer products, so they skip rounding the tokens.
+        options.add_session_config_entry("session.disable_quant_qdq", "1")
+        options.add_session_config_entry("session.enable_quant_qdq_cleanup", "1")
     if runtime == CUDA:
-        ort.preload_dlls()  # finds the CUDA libraries that pip installs
-        providers = [(PROVIDERS[CUDA], {"use_tf32": 0})]  # TF32 keeps only three digits
+        with redirect_stdout(sys.stderr):
+            ort.preload_dlls()  # finds the CUDA libraries that pip installs
+        providers = [(PROVIDERS[CUDA], CUDA_OPTIONS)]
     elif runtime == WEBGPU:
         options.add_provider_for_devices(_webgpu_adapters()[:1], {})
         providers = None
@@ -80,12 +100,17 @@ def open_session(graph: Path, runtime: str = CPU, *, threads: int = 1) -> ort.In
     return session
 
 
-def _seconds_per_batch(graph: Path, runtime: str) -> float:
+def _warmed_up(graph: Path, runtime: str) -> Trial:
+    """Run the graph on one blank photo, and give a function that does so again."""
     session = open_session(graph, runtime)
-    (pixels,) = session.get_inputs()
-    batch = {pixels.name: np.zeros((TRIAL_PHOTOS, *pixels.shape[1:]), np.uint8)}
-    session.run(None, batch)  # The first run compiles kernels.
-    return timeit(lambda: session.run(None, batch), number=1)
+    blank = np.zeros((1, *session.get_inputs()[0].shape[1:]), np.uint8)
+    trial = partial(session.run, None, {"pixels": blank})
+    trial()
+    return trial
+
+
+def _slower(first: Trial, second: Trial) -> bool:
+    return timeit(first, number=TRIALS) > timeit(second, number=TRIALS)
 
 
 @cache

@@ -1,12 +1,14 @@
 """A backbone's vectors, as a measurement that the runner takes and caches."""
 
+import os
 import tempfile
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from functools import cache
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 
-from amda_core.files import StrPath
+from amda_core.files import StrPath, cache_folder
 from amda_core.progress import log
 from amda_model.backbones import SIDE, find_backbone
 from amda_model.devices import CPU, check_device, choose_runtime
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
 PREPROCESSING = {
     "version": 1,
     "side": SIDE,
-    "resize": "whole photo, by area",
+    "resize": "whole photo, antialiased",
     "pixels": "uint8 RGB",
 }
 GPU_BATCH = 32  # On the CPU, one photo at a time stays in the core's cache and is fastest.
@@ -47,7 +49,7 @@ class Embedding(Measurement):
             runtime = EACH_WORKERS_GPU if device == "gpu" else CPU
         else:
             runtime = choose_runtime(graph.path, device)
-        log.info(f"The backbone runs on {runtime} (ONNX Runtime).")
+        _announce(runtime)
         self.network = Network(graph, runtime, threads)
         self.name = f"embedding-{graph.digest}"
         self.version = f"{PREPROCESSING['version']}-{graph.digest}"
@@ -82,19 +84,30 @@ def embed(
 
     graph = backbone_graph(find_backbone(backbone)) if isinstance(backbone, str) else backbone
     measurements = [Embedding(graph, device), *also]
-    vectors = np.zeros((len(paths), 0), np.float32)  # The first photo read tells the width.
     errors: list[str | None] = []
-    for chunk in measure_in_chunks(paths, measurements, jobs=jobs, task="Embedding"):
-        good = np.flatnonzero(chunk["error"].isna())
-        if len(good):
-            block = np.stack(chunk["vector"].to_numpy()[good])
-            if not vectors.size:
-                vectors = _mapped_zeros(len(paths), block.shape[1])
-            vectors[len(errors) + good] = block
-        errors.extend(chunk["error"])
+    width = 0  # The first usable photo tells it.
+    # In the cache where possible, since the temporary folder is often held in memory.
+    folder = cache_folder() if os.access(cache_folder(), os.W_OK) else None
+    with tempfile.TemporaryFile(dir=folder) as file:
+        for chunk in measure_in_chunks(paths, measurements, jobs=jobs, task="Embedding"):
+            errors.extend(chunk["error"])
+            # Through the file and not the mapping, so that a full disk is an error and no crash.
+            for position, vector in chunk["vector"].dropna().items():
+                width = len(vector)
+                file.seek(position * vector.nbytes)
+                file.write(vector.tobytes())
+        vectors = _mapped(file, len(paths), width)
     return vectors, pd.Series(errors, dtype="string")
 
 
-def _mapped_zeros(rows: int, width: int) -> np.ndarray:
-    with tempfile.TemporaryFile() as file:  # The mapping outlives the file, and frees its space.
-        return np.memmap(file, np.float32, "w+", shape=(rows, width))
+def _mapped(file: IO[bytes], rows: int, width: int) -> np.ndarray:
+    """The mapping outlives the closed file, and frees its space when it goes."""
+    if not width:
+        return np.zeros((rows, 0), np.float32)
+    file.truncate(rows * width * np.float32().nbytes)
+    return np.memmap(file, np.float32, "c", shape=(rows, width))
+
+
+@cache
+def _announce(runtime: str) -> None:
+    log.info(f"The backbone runs on {runtime} (ONNX Runtime).")

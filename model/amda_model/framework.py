@@ -1,4 +1,4 @@
-"""The one place that imports MindSpore: `from amda_model.framework import ms, nn, ops`."""
+"""The one place that imports the extra `train`: `from amda_model.framework import ms, nn, ops`."""
 
 import os
 import tempfile
@@ -19,13 +19,14 @@ try:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         import mindspore as ms
+        import onnx
         from mindspore import nn, ops
-except ImportError as error:
+except Exception as error:  # Beside NumPy 2 it fails with other errors than ImportError.
     raise AmdaError(
-        f"This needs MindSpore, which is missing ({error}). {INSTALL_MINDSPORE}"
+        f"This needs MindSpore, which does not import ({error}). {INSTALL_MINDSPORE}"
     ) from error
 
-__all__ = ["has_gpu", "ms", "nn", "ops", "use_device"]
+__all__ = ["has_gpu", "ms", "nn", "onnx", "ops", "use_device"]
 
 ms.set_context(mode=ms.GRAPH_MODE)
 

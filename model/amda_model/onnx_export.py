@@ -5,10 +5,9 @@ import tempfile
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import onnx
 
 from amda_core.files import StrPath, replacing
-from amda_model.framework import ms, nn, ops
+from amda_model.framework import ms, nn, onnx, ops
 
 
 class Erf(nn.Cell):

@@ -8,6 +8,6 @@ MINDSPORE_ON_GPU = (
     "`--device auto` trains on the CPU and still runs the backbone on a GPU where it can."
 )
 FORWARD_ON_GPU = (
-    "For any GPU, `pip install onnxruntime-ep-webgpu`. For CUDA, `pip uninstall onnxruntime`, "
-    "then `pip install 'onnxruntime-gpu[cuda,cudnn]'`."
+    "For any GPU, `pip install onnxruntime-ep-webgpu` (Linux also needs libvulkan.so.1). "
+    "For CUDA, `pip uninstall onnxruntime`, then `pip install 'onnxruntime-gpu[cuda,cudnn]'`."
 )

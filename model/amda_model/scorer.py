@@ -23,8 +23,10 @@ from amda_model.network import Network
 from amda_model.scoring import Column, Heads, Scores, TrainedHeads
 from feature_extractors.groups import GROUPS
 from feature_extractors.inputs import Inputs, as_list
+from feature_extractors.items import to_item
 from feature_extractors.loader import ImageInput, UnusableImageError, load
 from feature_extractors.measurement import Measurement
+from feature_extractors.padding import without_padding
 from feature_extractors.photo import Photo
 from feature_extractors.runner import measure_in_chunks
 
@@ -69,7 +71,7 @@ class Scorer:
 
     def __call__(self, image: ImageInput) -> dict[str, float]:
         """Score one photo: a path, a file's bytes, an RGB array or a PIL image."""
-        return self.score_photos([load(image)])[0]
+        return self.score_photos([_photo(image)])[0]
 
     def score(self, images: Inputs) -> pd.DataFrame:
         """Score one photo or many: a row each, with the reason in `error` if it is unusable."""
@@ -78,7 +80,7 @@ class Scorer:
         def usable() -> Iterator[Photo]:
             for image in as_list(images):
                 try:
-                    photo = load(image)
+                    photo = _photo(image)
                 except UnusableImageError as error:
                     errors.append(str(error))
                 else:
@@ -138,8 +140,7 @@ class Scorer:
         """Chunks of the rows, each with `error` and all that the heads need."""
         stored = rows.reindex(columns=self._heads.feature_columns)
         if not measurements:
-            has_none = stored.isna().all(axis=1)
-            yield stored.assign(error=np.where(has_none, "no stored features", None))
+            yield stored.assign(error=stored.isna().all(axis=1).map({True: "no stored features"}))
             return
         for chunk in measure_in_chunks(rows["path"], measurements, jobs=jobs, task="Scoring"):
             known = stored.iloc[chunk.index].drop(columns=chunk.columns, errors="ignore")
@@ -193,11 +194,22 @@ class Scorer:
         return groups
 
 
+def _photo(image: ImageInput) -> Photo:
+    """As the runner sees it: without the padding that a JSON file beside it declares."""
+    photo, size = load(image), to_item(image).original_size
+    return without_padding(photo, size) if size else photo
+
+
 def _open_folder(folder: Path, card: ModelCard) -> tuple[TrainedHeads, Graph | None]:
     def graph(name: str) -> Graph:
         if not (folder / name).is_file():
             raise AmdaError(f"{folder} lacks {name}. Copy the whole model folder.")
-        return Graph.at(folder / name)
+        found = Graph.at(folder / name)
+        if found.digest != card.digests.get(name):
+            raise AmdaError(
+                f"{folder / name} is damaged, or another model's. Copy the model folder again."
+            )
+        return found
 
     network = Network(graph(HEADS_FILE))
     network.open()

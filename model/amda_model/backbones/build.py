@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import numpy as np
-import onnx
 
 from amda_model.backbones import B0, SIDE, Backbone
 from amda_model.backbones.efficientnet import AllDepths, EfficientNetB0
 from amda_model.backbones.vit import VisionTransformer
+from amda_model.framework import onnx
 from amda_model.onnx_export import export_graph
 from amda_model.quantize import quantize_dense_layers
 

@@ -11,7 +11,7 @@ class Normalize(nn.Cell):
 
     def __init__(self, backbone: Backbone) -> None:
         super().__init__()
-        mean, std = np.float32([backbone.mean, backbone.std]).reshape(2, 1, 3, 1, 1)
+        mean, std = np.array([backbone.mean, backbone.std], np.float32).reshape(2, 1, 3, 1, 1)
         self.scale = ms.Tensor(1 / (255 * std))
         self.shift = ms.Tensor(-mean / std)
 

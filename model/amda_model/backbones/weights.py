@@ -45,11 +45,15 @@ def read_weights(
                 if name in shapes or not any(part in name for part in unused)
             }
             _check_shapes(file, found, shapes)
-            return {name: stored.get_tensor(name).astype(np.float32) for name in shapes}
+            weights = {name: stored.get_tensor(name).astype(np.float32) for name in shapes}
     except (SafetensorError, TypeError) as error:
         raise AmdaError(
             f"{file} cannot be read as float weights ({error}). Delete it and download it again."
         ) from error
+    for name, values in weights.items():
+        if not np.isfinite(values).all():
+            raise AmdaError(f"{name} in {file} is not all numbers. Download the file again.")
+    return weights
 
 
 def _check_shapes(
@@ -82,9 +86,15 @@ def _download(backbone: Backbone) -> Path:
     except Exception as error:  # Its HTTP client, and so the errors it raises, vary by version.
         raise AmdaError(
             f"The weights of {backbone.name} are not cached and could not be downloaded "
-            f"({type(error).__name__}). Run this once with a network, or fetch "
+            f"({_gist(error)}). Run this once with a network, or fetch "
             f"{_address(backbone)} elsewhere and name its folder with --backbone-weights."
         ) from error
+
+
+def _gist(error: Exception) -> str:
+    """The first sentence of the root cause. The rest is advice that does not apply here."""
+    cause = error.__cause__ or error
+    return str(cause).strip().partition("\n")[0].partition(". ")[0] or type(cause).__name__
 
 
 def _address(backbone: Backbone) -> str:
