@@ -112,7 +112,7 @@ def _training() -> Iterator[Finding]:
 
 def _forward_passes() -> Finding:
     from amda_model.devices import CPU, first_that_works, gpu_runtimes
-    from feature_extractors.subject import DETECTOR
+    from feature_extractors.measures.subject import DETECTOR
 
     name = "GPU for backbones"
     runtime, failures = first_that_works(DETECTOR, "auto")

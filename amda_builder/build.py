@@ -164,9 +164,9 @@ def _with_image_columns(
     rows: pd.DataFrame, jobs: int | None, also: Iterable["Measurement"]
 ) -> pd.DataFrame:
     # These import OpenCV and Pillow, which a build of labels alone does without.
-    from feature_extractors.fingerprint import FINGERPRINT
-    from feature_extractors.runner import measure_in_chunks
-    from feature_extractors.size import SIZE
+    from feature_extractors.copies.fingerprint import FINGERPRINT
+    from feature_extractors.measures.size import SIZE
+    from feature_extractors.runner.measuring import measure_in_chunks
 
     paths = rows["path"].dropna()
     chunks = measure_in_chunks(paths, [SIZE, FINGERPRINT, *also], jobs=jobs, task="Reading photos")

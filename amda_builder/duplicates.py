@@ -31,7 +31,7 @@ def group_copies(rows: pd.DataFrame, settings: DuplicateSettings) -> pd.Series:
     links = [equal_pairs(key) for key in keys.values()]
     if settings.similar and "fingerprint" in rows and rows["fingerprint"].notna().any():
         # Imports OpenCV and Faiss, which a build of labels alone does without.
-        from feature_extractors.copies import matching_pairs
+        from feature_extractors.copies.search import matching_pairs
 
         links.append(matching_pairs(rows["fingerprint"]))
 

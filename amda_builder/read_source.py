@@ -7,7 +7,7 @@ from amda_builder.sources.kind import Needs, Reading
 from amda_builder.sources.settings import Source
 from amda_core.errors import AmdaError
 from amda_core.progress import log
-from feature_extractors.file_types import is_archive
+from feature_extractors.images.file_types import is_archive
 
 
 def is_present(source: Source) -> bool:

@@ -15,11 +15,11 @@ from PIL import Image
 
 from amda_model.subject_detector.examples import read_example, split_photos
 from benchmarks.harness import DATA
-from feature_extractors.composition import COMPOSITION, COMPOSITION_FEATURES
-from feature_extractors.loader import load
-from feature_extractors.photo import Photo
-from feature_extractors.shapes import shape_features
-from feature_extractors.subject import subject_centre, subject_map
+from feature_extractors.images.loader import load
+from feature_extractors.images.photo import Photo
+from feature_extractors.measures.composition import COMPOSITION, COMPOSITION_FEATURES
+from feature_extractors.measures.shapes import shape_features
+from feature_extractors.measures.subject import subject_centre, subject_map
 from tests.composition import scenes
 
 OFF_CENTRE = 0.1

@@ -10,9 +10,9 @@ from PIL import Image
 
 from benchmarks.harness import DATA
 from benchmarks.planted_copies import EDITS, nearly_blank
-from feature_extractors.copies import matching_pairs
-from feature_extractors.fingerprint import FINGERPRINT
-from feature_extractors.loader import load
+from feature_extractors.copies.fingerprint import FINGERPRINT
+from feature_extractors.copies.search import matching_pairs
+from feature_extractors.images.loader import load
 
 FILES = sorted([*DATA.glob("ecssd/images/*"), *DATA.glob("fcdb/images/*")])
 CROPS_PER_PHOTO = 50

@@ -20,8 +20,8 @@ from amda_model.cropping.merit import FITTED, crop_terms
 from amda_model.cropping.shortlist import candidates, shortlist
 from amda_model.scorer import Scorer
 from benchmarks.harness import DATA
-from feature_extractors.loader import load
-from feature_extractors.photo import Photo
+from feature_extractors.images.loader import load
+from feature_extractors.images.photo import Photo
 
 FOLDS = 5
 USED_TO_CHOOSE_TERMS = 200

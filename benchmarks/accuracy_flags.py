@@ -8,8 +8,8 @@ import pandas as pd
 
 from amda_builder.flags import FLAGS, flag_excess
 from benchmarks.harness import DATA
-from feature_extractors.loader import load
-from feature_extractors.quality import QUALITY
+from feature_extractors.images.loader import load
+from feature_extractors.measures.quality import QUALITY
 
 
 def _padded_to_square(pixels: np.ndarray) -> np.ndarray:

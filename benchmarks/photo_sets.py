@@ -11,7 +11,7 @@ import pillow_heif
 from PIL import Image, ImageCms, ImageOps
 
 from benchmarks.harness import DATA
-from feature_extractors.named_gamuts import DISPLAY_P3, gamut_profile
+from feature_extractors.images.named_gamuts import DISPLAY_P3, gamut_profile
 
 # From Debian's mate-backgrounds, lomiri-wallpapers-16.04 and -20.04, plasma-workspace-wallpapers.
 WALLPAPERS = (Path("/usr/share/backgrounds"), Path("/usr/share/wallpapers"))

@@ -11,8 +11,8 @@ import pandas as pd
 from amda_builder.duplicates import DuplicateSettings, group_copies
 from amda_builder.splits import SplitSettings, assign_splits
 from benchmarks.harness import DATA, Row, side_by_side
-from feature_extractors.fingerprint import FINGERPRINT, GIST_SIZE, SIZE, unpack
-from feature_extractors.runner import measure as measure_photos
+from feature_extractors.copies.fingerprint import FINGERPRINT, GIST_SIZE, SIZE, unpack
+from feature_extractors.runner.measuring import measure as measure_photos
 
 COUNTS = (10_000, 100_000, 1_000_000)
 MOST_GROWTH = 15

@@ -14,7 +14,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import amda
 from feature_extractors.groups import GROUPS
-from feature_extractors.photo import Photo
+from feature_extractors.images.photo import Photo
 from tests.composition import scenes
 
 FOLDER = Path(__file__).parent / "images" / "features"

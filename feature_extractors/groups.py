@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from amda_core.errors import AmdaError
-from feature_extractors.composition import COMPOSITION
-from feature_extractors.light_color import COLOR, LIGHT
 from feature_extractors.manifest_columns import with_columns
 from feature_extractors.measurement import Measurement
-from feature_extractors.quality import QUALITY
-from feature_extractors.runner import measure
-from feature_extractors.size import SIZE
+from feature_extractors.measures.composition import COMPOSITION
+from feature_extractors.measures.light_color import COLOR, LIGHT
+from feature_extractors.measures.quality import QUALITY
+from feature_extractors.measures.size import SIZE
+from feature_extractors.runner.measuring import measure
 
 if TYPE_CHECKING:
     from amda_core.manifest import Manifest

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from feature_extractors.photo import Photo
+from feature_extractors.images.photo import Photo
 
 
 class Measurement(ABC):

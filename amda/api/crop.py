@@ -12,10 +12,10 @@ from amda_core.table_output import check_table_name, write_table
 from amda_model.cropping.measurement import Crops
 from amda_model.cropping.pictures import SHEET_SUFFIXES, Pictures
 from amda_model.cropping.table import row_per_crop
-from feature_extractors.bulk import run_bulk
-from feature_extractors.inputs import Found, Inputs, as_list, find
-from feature_extractors.loader import MAX_PIXELS
-from feature_extractors.storage import writing
+from feature_extractors.bulk.inputs import Found, Inputs, as_list, find
+from feature_extractors.bulk.run import run_bulk
+from feature_extractors.images.loader import MAX_PIXELS
+from feature_extractors.runner.storage import writing
 
 Aspect = str | float | tuple[float, float]
 

@@ -11,7 +11,7 @@ from amda_core.progress import log
 from amda_model.occlusion import region_gains
 from amda_model.scorer import Scorer
 from feature_extractors.groups import GROUPS
-from feature_extractors.loader import ImageInput, load
+from feature_extractors.images.loader import ImageInput, load
 
 
 def explain(

@@ -4,11 +4,11 @@ import pandas as pd
 
 from amda_core.errors import AmdaError
 from amda_core.files import StrPath
-from feature_extractors.bulk import run_bulk
+from feature_extractors.bulk.inputs import Inputs
+from feature_extractors.bulk.run import run_bulk
 from feature_extractors.groups import GROUPS, SIZE, named_groups
-from feature_extractors.inputs import Inputs
-from feature_extractors.job import TIMEOUT
-from feature_extractors.loader import MAX_PIXELS
+from feature_extractors.images.loader import MAX_PIXELS
+from feature_extractors.runner.job import TIMEOUT
 
 
 def features(

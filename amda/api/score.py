@@ -4,11 +4,11 @@ import pandas as pd
 
 from amda_core.files import StrPath
 from amda_model.scorer import Scorer
-from feature_extractors.bulk import run_bulk
+from feature_extractors.bulk.inputs import Inputs
+from feature_extractors.bulk.run import run_bulk
 from feature_extractors.groups import named_groups
-from feature_extractors.inputs import Inputs
-from feature_extractors.job import TIMEOUT
-from feature_extractors.loader import MAX_PIXELS
+from feature_extractors.images.loader import MAX_PIXELS
+from feature_extractors.runner.job import TIMEOUT
 
 
 def score(

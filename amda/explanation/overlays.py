@@ -8,14 +8,14 @@ from matplotlib.image import AxesImage
 from matplotlib.patches import Circle
 from matplotlib.patheffects import withStroke
 
-from feature_extractors.composition import GOLDEN_POINTS
-from feature_extractors.photo import Photo
-from feature_extractors.scaling import size_within
-from feature_extractors.shapes.circles import find_circle
-from feature_extractors.shapes.edges import thumbnail_size
-from feature_extractors.shapes.lines import find_lines
-from feature_extractors.shapes.symmetry import find_mirror
-from feature_extractors.subject import subject_centre, subject_map
+from feature_extractors.images.photo import Photo
+from feature_extractors.images.scaling import size_within
+from feature_extractors.measures.composition import GOLDEN_POINTS
+from feature_extractors.measures.shapes.circles import find_circle
+from feature_extractors.measures.shapes.edges import thumbnail_size
+from feature_extractors.measures.shapes.lines import find_lines
+from feature_extractors.measures.shapes.symmetry import find_mirror
+from feature_extractors.measures.subject import subject_centre, subject_map
 
 SHOWN_PIXELS = 1400 * 1400
 SUBJECT, LINE, CIRCLE, MIRROR, GRID = "#ff4d6d", "#ffd23f", "#3ee6ff", "#7dff8a", "white"

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure, SubFigure
 
 from amda.explanation import overlays, tones
 from amda.reports.plotting import FAINT, INK, MUTED, OTHER_COLOUR, PALETTE, WIDTH, mark, short
-from feature_extractors.photo import Photo
+from feature_extractors.images.photo import Photo
 
 PHOTO_SHARE = 0.68  # of the width
 MAPS_ACROSS = 4

@@ -6,9 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import hsv_to_rgb
 
 from amda.reports.plotting import FAINT, OTHER_COLOUR, PALETTE
-from feature_extractors.light_color import DOMINANT_SHARE
-from feature_extractors.photo import Photo
-from feature_extractors.pixel_census import census
+from feature_extractors.images.photo import Photo
+from feature_extractors.measures.light_color import DOMINANT_SHARE
+from feature_extractors.measures.pixel_census import census
 
 
 def draw_histogram(axes: Axes, photo: Photo) -> None:

@@ -17,8 +17,8 @@ from amda.reports.table import Table, cell_text
 from amda_builder.statistics.audit import Audit
 from amda_core.files import StrPath, replacing
 from amda_model.evaluation import Evaluation
-from feature_extractors.runner import measure
-from feature_extractors.thumbnail import THUMBNAIL
+from feature_extractors.measures.thumbnail import THUMBNAIL
+from feature_extractors.runner.measuring import measure
 
 
 class Report:

@@ -15,10 +15,10 @@ from PIL import ExifTags, Image
 
 from amda_core.errors import AmdaError
 from amda_core.progress import log, progress
-from feature_extractors.file_types import suffix
-from feature_extractors.loader import UnusableImageError, load, read_file
-from feature_extractors.profiles import DamagedProfileError, convert_rgb
-from feature_extractors.saving import photo_stem, to_jpeg, unique_file_names
+from feature_extractors.images.file_types import suffix
+from feature_extractors.images.loader import UnusableImageError, load, read_file
+from feature_extractors.images.profiles import DamagedProfileError, convert_rgb
+from feature_extractors.images.saving import photo_stem, to_jpeg, unique_file_names
 
 SUFFIXES = {"JPEG": (".jpg", ".jpeg"), "PNG": (".png",)}
 PROBE = np.array([[(200, 60, 40), (40, 180, 90), (20, 30, 70)]], np.uint8)  # tells sRGB apart

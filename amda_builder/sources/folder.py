@@ -14,7 +14,7 @@ from amda_core.tables import TEXT
 
 def read(reading: Reading) -> pd.DataFrame:
     # Imports OpenCV, which other builds of labels alone do without.
-    from feature_extractors.inputs import find
+    from feature_extractors.bulk.inputs import find
 
     folder = reading.source.path
     if not folder.is_dir():

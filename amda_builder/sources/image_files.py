@@ -13,7 +13,7 @@ import pandas as pd
 from amda_builder.sources.label_files import is_hidden
 from amda_core.errors import AmdaError
 from amda_core.tables import TEXT
-from feature_extractors.file_types import PHOTO_SUFFIXES
+from feature_extractors.images.file_types import PHOTO_SUFFIXES
 
 SURROGATE = re.compile(r"[\ud800-\udfff]")
 

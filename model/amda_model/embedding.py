@@ -14,8 +14,8 @@ from amda_model.backbones import SIDE, find_backbone
 from amda_model.devices import CPU, check_device, choose_runtime
 from amda_model.graphs import Graph, backbone_graph
 from amda_model.network import EACH_WORKERS_GPU, Network
+from feature_extractors.images.photo import Photo
 from feature_extractors.measurement import Measurement
-from feature_extractors.photo import Photo
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -80,7 +80,7 @@ def embed(
     # Not at the top: every worker imports this module.
     import pandas as pd
 
-    from feature_extractors.runner import measure_in_chunks
+    from feature_extractors.runner.measuring import measure_in_chunks
 
     graph = backbone_graph(find_backbone(backbone)) if isinstance(backbone, str) else backbone
     measurements = [Embedding(graph, device), *also]

@@ -8,8 +8,8 @@ import numpy as np
 
 from amda_core.progress import progress
 from amda_model.scorer import Scorer
-from feature_extractors.photo import Photo
-from feature_extractors.scaling import size_within
+from feature_extractors.images.photo import Photo
+from feature_extractors.images.scaling import size_within
 
 CELLS = 8  # a side
 SPREAD = 0.75  # of the veil over a cell, in cells

@@ -21,14 +21,14 @@ from amda_model.embedding import PREPROCESSING, Embedding
 from amda_model.graphs import Graph, backbone_graph
 from amda_model.network import Network
 from amda_model.scoring import Column, Heads, Scores, TrainedHeads
+from feature_extractors.bulk.inputs import Inputs, as_list
 from feature_extractors.groups import GROUPS
-from feature_extractors.inputs import Inputs, as_list
-from feature_extractors.items import to_item
-from feature_extractors.loader import ImageInput, UnusableImageError, load
+from feature_extractors.images.loader import ImageInput, UnusableImageError, load
+from feature_extractors.images.padding import without_padding
+from feature_extractors.images.photo import Photo
 from feature_extractors.measurement import Measurement
-from feature_extractors.padding import without_padding
-from feature_extractors.photo import Photo
-from feature_extractors.runner import measure_in_chunks
+from feature_extractors.runner.items import to_item
+from feature_extractors.runner.measuring import measure_in_chunks
 
 if TYPE_CHECKING:
     from amda_core.manifest import Manifest

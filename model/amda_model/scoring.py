@@ -9,8 +9,8 @@ import numpy as np
 
 from amda_model.embedding import Embedding
 from amda_model.network import Network
+from feature_extractors.images.photo import Photo
 from feature_extractors.measurement import Measurement
-from feature_extractors.photo import Photo
 
 
 class Heads(Protocol):

@@ -11,7 +11,7 @@ from amda.explanation import overlays
 from amda_model.occlusion import CELLS, region_gains
 from composition.scenes import circle, filled, texture, thirds
 from feature_extractors.groups import GROUPS
-from feature_extractors.photo import Photo
+from feature_extractors.images.photo import Photo
 
 
 @pytest.fixture

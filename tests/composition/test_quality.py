@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 import skimage.data
 
-from feature_extractors.photo import Photo
-from feature_extractors.quality import QUALITY
+from feature_extractors.images.photo import Photo
+from feature_extractors.measures.quality import QUALITY
 
 PHOTO = skimage.data.coffee()
 

@@ -6,11 +6,11 @@ import pytest
 import skimage.data
 
 from composition.scenes import HEIGHT, SHAPES, TEXTURES, WIDTH, filled, outlined, texture
-from feature_extractors.photo import Photo
-from feature_extractors.shapes import shape_features
-from feature_extractors.shapes.circles import find_circle
-from feature_extractors.shapes.edges import thumbnail_size
-from feature_extractors.shapes.lines import find_lines
+from feature_extractors.images.photo import Photo
+from feature_extractors.measures.shapes import shape_features
+from feature_extractors.measures.shapes.circles import find_circle
+from feature_extractors.measures.shapes.edges import thumbnail_size
+from feature_extractors.measures.shapes.lines import find_lines
 
 STYLES = pytest.mark.parametrize("style", [filled, outlined])
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from composition.scenes import cat_on_grass
-from feature_extractors.composition import COMPOSITION, subject_placement
-from feature_extractors.photo import Photo
-from feature_extractors.subject import DETECTOR, subject_centre
+from feature_extractors.images.photo import Photo
+from feature_extractors.measures.composition import COMPOSITION, subject_placement
+from feature_extractors.measures.subject import DETECTOR, subject_centre
 
 
 @pytest.mark.parametrize(("x", "y"), [(0.5, 0.5), (0.18, 0.22), (0.8, 0.3), (0.3, 0.8)])

@@ -12,7 +12,7 @@ from amda import AmdaError
 from amda_model import devices, framework
 from amda_model.backbones import DINOV2
 from amda_model.graphs import backbone_graph
-from feature_extractors.subject import DETECTOR
+from feature_extractors.measures.subject import DETECTOR
 
 CHROMIUM = Path("/usr/lib/chromium")  # Debian's ships a software GPU and a Vulkan loader.
 SOFTWARE_GPU = {
@@ -23,7 +23,7 @@ SOFTWARE_GPU = {
 # A card that is listed as real, while Vulkan emulates it.
 CHOOSE_WITH_A_DRIVERLESS_CARD = """
 from amda_model import devices
-from feature_extractors.subject import DETECTOR
+from feature_extractors.measures.subject import DETECTOR
 devices.gpu_runtimes = lambda software: [devices.WEBGPU]
 print(devices.choose_runtime(DETECTOR, "auto"))
 """

@@ -11,7 +11,7 @@ from amda_model.embedding import backbone_pixels
 from amda_model.framework import ms
 from amda_model.graphs import backbone_graph
 from amda_model.network import Network
-from feature_extractors.loader import load
+from feature_extractors.images.loader import load
 
 # ImageNet's classes: three kinds of tabby cat; espresso; moped and motor scooter.
 CLASSES = {"chelsea": {281, 282, 285}, "coffee": {967}, "stereo_motorcycle": {665, 670}}

@@ -9,7 +9,7 @@ from amda_model.backbones.weights import weights_file
 from amda_model.embedding import PREPROCESSING, Embedding, backbone_pixels, embed
 from amda_model.graphs import backbone_graph
 from amda_model.network import Network
-from feature_extractors.loader import load
+from feature_extractors.images.loader import load
 
 
 def test_vectors_come_in_order_with_zeros_for_bad_photos(photos, tmp_path):

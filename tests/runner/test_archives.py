@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 import amda
-from feature_extractors.archives import Archive
+from feature_extractors.bulk.archives import Archive
 from runner.pictures import encoded, scene, write_photos, write_shards, write_tar
 
 PHOTO = encoded(scene())

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from feature_extractors import cache
-from feature_extractors.light_color import LIGHT
-from feature_extractors.runner import measure
+from feature_extractors.measures.light_color import LIGHT
+from feature_extractors.runner import cache
+from feature_extractors.runner.measuring import measure
 from runner.pictures import Witness, encoded, scene, write_photos
 
 WIDTHS = list(range(60, 66))
@@ -41,7 +41,7 @@ def test_content_is_measured_once_wherever_it_moves(paths, witness, tmp_path):
 
 def test_unchanged_files_are_not_even_read(paths, witness, monkeypatch):
     first = measure(paths, [witness])
-    monkeypatch.setattr("feature_extractors.runner.run_batch", None)
+    monkeypatch.setattr("feature_extractors.runner.measuring.run_batch", None)
     assert measure(paths, [witness]).equals(first)
 
 

@@ -13,10 +13,10 @@ import amda
 from amda.cli.features import command
 from amda_core.manifest import Manifest, ManifestInfo
 from amda_core.table_output import write_table
-from feature_extractors import bulk
+from feature_extractors.bulk import run as bulk
 from feature_extractors.groups import FEATURES, GROUPS, with_features
-from feature_extractors.job import TIMEOUT
-from feature_extractors.loader import MAX_PIXELS
+from feature_extractors.images.loader import MAX_PIXELS
+from feature_extractors.runner.job import TIMEOUT
 from runner.pictures import encoded, scene, write_photos
 
 

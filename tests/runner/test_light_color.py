@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 import amda
-from feature_extractors.light_color import COLOR, LIGHT
-from feature_extractors.photo import Photo
-from feature_extractors.pixel_census import census
+from feature_extractors.images.photo import Photo
+from feature_extractors.measures.light_color import COLOR, LIGHT
+from feature_extractors.measures.pixel_census import census
 
 
 def features_of(*colours_and_counts):

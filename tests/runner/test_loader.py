@@ -9,9 +9,9 @@ import pytest
 from PIL import Image, ImageCms, ImageFile, ImageOps
 
 from amda import AmdaError
-from feature_extractors.loader import UnusableImageError, load
-from feature_extractors.named_gamuts import BT2020, DISPLAY_P3, gamut_profile
-from feature_extractors.photo import Photo
+from feature_extractors.images.loader import UnusableImageError, load
+from feature_extractors.images.named_gamuts import BT2020, DISPLAY_P3, gamut_profile
+from feature_extractors.images.photo import Photo
 from runner.pictures import encoded, gap, scene
 
 SCENE = scene(width=96, height=64)

@@ -13,8 +13,8 @@ import pandas as pd
 import pytest
 
 import amda
-from feature_extractors.light_color import LIGHT
-from feature_extractors.runner import measure
+from feature_extractors.measures.light_color import LIGHT
+from feature_extractors.runner.measuring import measure
 from runner.pictures import Witness, write_photos, write_shards
 
 

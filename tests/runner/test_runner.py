@@ -13,10 +13,10 @@ import pytest
 from PIL import Image
 
 from amda import AmdaError
-from feature_extractors import runner
-from feature_extractors.light_color import LIGHT
-from feature_extractors.runner import measure, measure_in_chunks
-from feature_extractors.size import SIZE
+from feature_extractors.measures.light_color import LIGHT
+from feature_extractors.measures.size import SIZE
+from feature_extractors.runner import measuring as runner
+from feature_extractors.runner.measuring import measure, measure_in_chunks
 from runner.pictures import Whereabouts, Witness, encoded, scene, write_photos
 
 pytestmark = pytest.mark.usefixtures("cold_cache")
@@ -136,7 +136,7 @@ def test_a_stopped_script_leaves_no_workers_and_a_rerun_does_the_rest(stop, tmp_
     script = tmp_path / "no_main_guard.py"
     script.write_text(
         "from pathlib import Path\n"
-        "from feature_extractors.runner import measure\n"
+        "from feature_extractors.runner.measuring import measure\n"
         "from runner.pictures import Witness\n"
         "measure(sorted(Path('photos').iterdir()), [Witness(Path('seen'), seconds=0.1)], jobs=2)\n"
     )

@@ -11,7 +11,7 @@ import amda
 from amda import AmdaError
 from amda_builder.recipe import Recipe
 from amda_core.manifest import Manifest
-from feature_extractors import work
+from feature_extractors.runner import work
 from sources.layouts import photo, source, write
 
 

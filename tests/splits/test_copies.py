@@ -5,10 +5,10 @@ from skimage import data
 
 from amda_core.errors import AmdaError
 from benchmarks.planted_copies import EDITS, nearly_blank, recompressed
-from feature_extractors import copies
-from feature_extractors.copies import matching_pairs
-from feature_extractors.fingerprint import FINGERPRINT
-from feature_extractors.loader import load
+from feature_extractors.copies import search as copies
+from feature_extractors.copies.fingerprint import FINGERPRINT
+from feature_extractors.copies.search import matching_pairs
+from feature_extractors.images.loader import load
 
 
 def fingerprint(image):

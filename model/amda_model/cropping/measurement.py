@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from amda_model.cropping.shortlist import Crop, shortlist
-from feature_extractors.composition import COMPOSITION
+from feature_extractors.images.photo import Photo
 from feature_extractors.measurement import Measurement
-from feature_extractors.photo import Photo
+from feature_extractors.measures.composition import COMPOSITION
 
 VERSION = "1"
 BOX = Crop._fields[:4]

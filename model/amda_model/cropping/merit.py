@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 
 from amda_model.cropping.boxes import areas, sizes, sums_within
-from feature_extractors.composition import GOLDEN
-from feature_extractors.photo import Photo
-from feature_extractors.subject import subject_map
+from feature_extractors.images.photo import Photo
+from feature_extractors.measures.composition import GOLDEN
+from feature_extractors.measures.subject import subject_map
 
 # What each term adds to the overlap that a crop can expect with a person's own choice.
 # `python -m benchmarks.accuracy_crops` fits the first seven, and reports them cross-validated.
@@ -97,9 +97,9 @@ def _misplacement(place: np.ndarray, size: np.ndarray) -> np.ndarray:
 def _thirds(photo: Photo, boxes: np.ndarray) -> np.ndarray:
     """Each crop's `composition_thirds`, from the photo's level and upright lines."""
     # These import Numba, which a cached rerun does without.
-    from feature_extractors.shapes.edges import thumbnail_size
-    from feature_extractors.shapes.layouts import FARTHEST
-    from feature_extractors.shapes.lines import find_lines
+    from feature_extractors.measures.shapes.edges import thumbnail_size
+    from feature_extractors.measures.shapes.layouts import FARTHEST
+    from feature_extractors.measures.shapes.lines import find_lines
 
     width, height = thumbnail_size(photo)
     best = np.zeros(len(boxes))

@@ -15,12 +15,12 @@ from amda_core.errors import AmdaError
 from amda_core.files import replacing
 from amda_core.progress import log, progress
 from amda_model.cropping.measurement import BOX, cut
-from feature_extractors.file_types import suffix
-from feature_extractors.inputs import Found
-from feature_extractors.items import to_item
-from feature_extractors.loader import load
-from feature_extractors.photo import Photo
-from feature_extractors.saving import photo_stem, to_jpeg, unique_file_names
+from feature_extractors.bulk.inputs import Found
+from feature_extractors.images.file_types import suffix
+from feature_extractors.images.loader import load
+from feature_extractors.images.photo import Photo
+from feature_extractors.images.saving import photo_stem, to_jpeg, unique_file_names
+from feature_extractors.runner.items import to_item
 
 LOSSLESS = (".png", ".tif", ".tiff", ".bmp", ".gif")  # crops of these are saved as PNG
 SHEET_SUFFIXES = (".jpg", ".jpeg", ".png")

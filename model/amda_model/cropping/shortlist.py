@@ -7,7 +7,7 @@ import numpy as np
 
 from amda_model.cropping.boxes import contain, free_boxes, in_pixels, overlap, shaped_boxes
 from amda_model.cropping.merit import FITTED, SIDE, crop_terms, fine_subject_map, merit
-from feature_extractors.photo import Photo
+from feature_extractors.images.photo import Photo
 
 MOST_OVERLAP = 0.75  # between two crops that count as different
 SURE = 0.5  # on the subject map

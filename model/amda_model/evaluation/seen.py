@@ -32,7 +32,7 @@ def seen_rows(
 def _look_alikes(fingerprints: pd.Series, others: pd.Series) -> pd.Index:
     if fingerprints.isna().all() or others.isna().all():
         return fingerprints.index[:0]
-    from feature_extractors.copies import matching_pairs
+    from feature_extractors.copies.search import matching_pairs
 
     return fingerprints.index[np.unique(matching_pairs(fingerprints, others)[0])]
 

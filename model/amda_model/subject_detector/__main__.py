@@ -1,4 +1,4 @@
-"""python -m amda_model.subject_detector ECSSD --out feature_extractors/subject_detector.onnx"""
+"""python -m amda_model.subject_detector ECSSD --out subject_detector.onnx"""
 
 import logging
 from pathlib import Path

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from amda_core.errors import AmdaError
-from feature_extractors.loader import load
+from feature_extractors.images.loader import load
 
 PASTED_SHARE = 0.25
 LEAST_KEPT = 0.6  # of the subject, in a crop

@@ -5,7 +5,7 @@ import numpy as np
 
 from amda_model.backbones.efficientnet import STAGES, EfficientNetB0, silu
 from amda_model.framework import ms, nn, ops
-from feature_extractors.subject import INPUT_SIDE
+from feature_extractors.measures.subject import INPUT_SIDE
 
 GRID = INPUT_SIDE // 16  # cells a side in the stages' maps
 MAP_SIDE = 2 * GRID

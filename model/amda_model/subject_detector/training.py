@@ -14,8 +14,8 @@ from amda_model.framework import ms, nn, ops
 from amda_model.onnx_export import export_graph
 from amda_model.subject_detector.examples import read_example, varied
 from amda_model.subject_detector.network import CHANNELS, GRID, MAP_SIDE, Detector, Head, Trunk
-from feature_extractors.photo import Photo
-from feature_extractors.subject import INPUT_SIDE
+from feature_extractors.images.photo import Photo
+from feature_extractors.measures.subject import INPUT_SIDE
 
 BATCH = 32
 LEARNING_RATE = 5e-3

@@ -28,7 +28,7 @@ from amda_model.training.resources import Resources
 from amda_model.training.ridge import chunks
 from amda_model.training.scaling import Scaling
 from amda_model.training.stage import Batch, Stage, dropout_mask, random_for, run_stage
-from feature_extractors.loader import load
+from feature_extractors.images.loader import load
 
 STAGE = "classes"
 EMBEDDING_BATCH = 64

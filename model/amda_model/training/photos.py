@@ -18,7 +18,7 @@ from amda_model.training.examples import LEAST_RATINGS, Examples
 from amda_model.training.resources import Resources
 from amda_model.training.settings import Settings
 from feature_extractors.groups import FEATURES, GROUPS, SIZE, with_features
-from feature_extractors.runner import measure
+from feature_extractors.runner.measuring import measure
 
 UNREADABLE = "unreadable"
 NO_PHOTO = "without a photo"

@@ -1,0 +1,1 @@
+"""Fingerprints of photos, and the search for copies among them."""

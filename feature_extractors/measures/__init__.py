@@ -1,0 +1,1 @@
+"""What is measured on a photo: the feature groups, its size and its thumbnail."""

@@ -1,0 +1,1 @@
+"""The one runner: workers, batches and the cache. `measuring.measure` is the way in."""
