@@ -41,6 +41,8 @@ def export_graph(
     for node in model.graph.node:
         if erfs and node.op_type == "Cos":
             node.op_type = "Erf"
+        if node.op_type == "Conv":
+            _reorder_padding(node)
     _number_values(model.graph)
     _name_outputs(model.graph, outputs)
     del model.graph.value_info[:]  # These hold the example's batch size.
@@ -56,6 +58,14 @@ def _exported(cell: nn.Cell, example_inputs: Mapping[str, np.ndarray]) -> onnx.M
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         ms.onnx.export(cell, *examples, file_name="graph.onnx", input_names=list(example_inputs))
         return onnx.load("graph.onnx")
+
+
+def _reorder_padding(convolution: onnx.NodeProto) -> None:
+    """The exporter leaves it in MindSpore's order, which ONNX reads as another padding."""
+    for attribute in convolution.attribute:
+        if attribute.name == "pads":
+            top, bottom, left, right = attribute.ints
+            attribute.ints[:] = top, left, bottom, right
 
 
 def _number_values(graph: onnx.GraphProto) -> None:

@@ -85,7 +85,7 @@ def test_boxes_and_saved_files_are_of_the_upright_photo(tmp_path, cli):
     boxes = corners(crops[:4])
     assert (boxes[:2] == boxes[2:]).all()
     for file, box in zip(crops["file"], boxes, strict=False):
-        assert np.array_equal(Image.open(file), upright.crop(box))
+        assert np.array_equal(Image.open(file), upright.crop(tuple(box)))
     assert np.asarray(Image.open(sheet)).std() > 20
 
 
@@ -138,13 +138,14 @@ def test_bad_options_are_refused(options):
 
 
 def test_a_model_ranks_the_shortlist_by_its_own_scores(request):
-    pytest.importorskip("mindspore")
     model = request.getfixturevalue("demo_run") / "model"
     photo = scene(400, 150)
     shortlist = corners(crop(photo, top=7))
     ranked = crop(photo, top=7, model=model, label="composition")
     assert sorted(corners(ranked).tolist()) == sorted(shortlist.tolist())
-    scores = amda.load(model).score([photo.crop(box) for box in corners(ranked)])["composition"]
+    scores = amda.load(model).score([photo.crop(tuple(box)) for box in corners(ranked)])[
+        "composition"
+    ]
     assert ranked["score"].tolist() == pytest.approx(scores.tolist(), abs=1e-4)
     assert ranked["score"].is_monotonic_decreasing
     with pytest.raises(AmdaError, match="does not score 'mood'"):

@@ -1,6 +1,7 @@
 import io
 import json
 import shutil
+from importlib import import_module
 
 import numpy as np
 import pandas as pd
@@ -115,7 +116,7 @@ def test_webdataset_loads_in_its_client(manifest, tmp_path, monkeypatch):
 
 
 def test_mindrecord_loads_in_mindspore(manifest, tmp_path):
-    pytest.importorskip("mindspore")
+    import_module("amda_model.framework")  # first, since it sets MindSpore up for the process
     from mindspore.dataset import MindDataset
 
     out = amda.export(manifest, to="mindrecord", out=tmp_path / "out")

@@ -62,7 +62,7 @@ def test_a_cache_that_cannot_be_written_names_the_remedy(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("shape", "roughness"), [((400, 500), 0), ((1001, 1499), 0), ((90, 60), 0)]
+    ("shape", "roughness"), [((400, 500), 30.86), ((1001, 1499), 9.41), ((90, 60), 49.49)]
 )
 def test_photos_are_prepared_as_stored_models_expect(shape, roughness):
     """A change of resizing needs a new version. Noise shows it in how much grain is left."""

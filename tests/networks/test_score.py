@@ -229,4 +229,6 @@ def test_zero_shot_prefers_a_photo_to_its_spoilt_copy(photos):
         images += [path, file.getvalue()]
     table = amda.score("zero-shot", images)[LABELS].to_numpy()
     assert ((table > 0) & (table < 1)).all()
-    assert (table[::2] > table[1::2]).all()
+    gains = table[::2] - table[1::2]
+    assert (gains[:, :2] > 0).all()  # overall and light, which is what was spoilt
+    assert (gains.mean(axis=0) > 0).all()

@@ -48,5 +48,7 @@ def examples_of(rows, preset="fast", labels=STANDARD_LABELS, **settings):
 
 def write_manifest(rows, file, labels=STANDARD_LABELS):
     versions = {group: GROUPS[group].version for group in FEATURES} if COLUMNS[0] in rows else {}
+    if versions:
+        rows = rows.assign(subject_x=0.5, subject_y=0.5)  # or composition counts as missing
     Manifest(rows, ManifestInfo(labels=list(labels), feature_versions=versions)).write(file)
     return file

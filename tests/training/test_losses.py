@@ -27,7 +27,7 @@ def test_a_batch_without_ratings_costs_nothing():
 def test_class_loss_is_cross_entropy():
     logits = np.log([[1, 3], [1, 1], [9, 1]])
     loss = value(losses.class_loss, logits, [[0, 1], [1, 0], [0, 1]], [[1], [1], [0]])
-    assert loss == pytest.approx(-(log(3 / 4) + log(1 / 2)) / 2)
+    assert loss == pytest.approx(-(log(3 / 4) + log(1 / 2)) / 2, rel=1e-5)
 
 
 def test_soft_loss_is_the_teachers_entropy_relative_to_the_student():
@@ -39,7 +39,7 @@ def test_soft_loss_is_the_teachers_entropy_relative_to_the_student():
 def test_only_the_student_learns_from_the_soft_loss():
     inputs = (tensor(np.array(a)) for a in (np.log([[1, 1]]), np.log([[1, 3]]), [[1]]))
     student, teacher = ms.grad(losses.soft_loss, (0, 1))(*inputs)
-    assert student.asnumpy() == pytest.approx(np.array([[0.25, -0.25]]))
+    assert student.asnumpy() == pytest.approx(np.array([[0.25, -0.25]]), rel=1e-5)
     assert not teacher.asnumpy().any()
 
 

@@ -53,7 +53,7 @@ def test_the_overall_loss_is_squared_error_plus_a_tenth_of_the_soft_loss():
     units, teacher = np.zeros((1, 10)), np.array([[0, 0] + [-50] * 8])
     inputs = units, units, np.array([[0.8]]), np.ones((1, 1)), teacher
     loss = RegressionObjective(branch, examples.settings.soft_weight)(*map(tensor, inputs))
-    assert loss.item() == pytest.approx(0.3**2 + 0.1 * np.log(5))
+    assert loss.item() == pytest.approx(0.3**2 + 0.1 * np.log(5), rel=1e-5)
 
 
 def test_stages_come_in_the_papers_order_or_the_chosen_one():

@@ -83,6 +83,6 @@ def test_the_depth_that_explains_the_ratings_gains_weight():
     shallow = B0.depths[0]
     rows["overall"] = 0.5 + 0.02 * vectors[:, :shallow].sum(1)
     examples = examples_of(rows, labels=["overall"])
-    factors = emphasis(examples, vectors.__getitem__, Scaling.of(vectors))
+    factors = emphasis(examples, vectors[examples.positions].__getitem__, Scaling.of(vectors))
     assert (factors**2).sum() == pytest.approx(1, abs=1e-4)
     assert (factors[:shallow] ** 2).sum() > 10 * shallow / B0.width

@@ -50,7 +50,7 @@ def test_the_folder_is_complete_and_its_branches_are_trained(usual):
     files = {path.name for path in (folder / "model").iterdir()}
     assert files == {"model.json", "heads.onnx", "weights.safetensors", "seen.parquet"}
     weights = safetensors.numpy.load(weights_in(folder / "model"))
-    outputs = [value for name, value in weights.items() if name.endswith("output.weight")]
+    outputs = [weights[name] for name in sorted(weights) if name.endswith("output.weight")]
     assert [value.shape[1] - 10 for value in outputs] == [30, 4, 7, 10]
     assert all(value.all() for value in outputs)  # They start at 0.
     assert [epoch.epoch for epoch in card.history] == list(range(13))

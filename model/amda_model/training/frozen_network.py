@@ -45,7 +45,7 @@ class Multitask(nn.Cell):
 
     def with_units(
         self, components: ms.Tensor, features: ms.Tensor, estimates: ms.Tensor
-    ) -> tuple[ms.Tensor, ms.Tensor]:
+    ) -> tuple[ms.Tensor, ms.Tensor | None]:
         corrections, overall_units = self.branches(components * self.gain, features)
         return self.blend(estimates) + corrections, overall_units
 

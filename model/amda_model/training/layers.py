@@ -77,19 +77,19 @@ class Branches(nn.Cell):
         self.overall = labels.index(OVERALL) if OVERALL in labels else None
         self.attributes = tuple(place for place in range(len(labels)) if place != self.overall)
 
-    def construct(self, inputs: ms.Tensor, features: ms.Tensor) -> tuple[ms.Tensor, ms.Tensor]:
+    def construct(
+        self, inputs: ms.Tensor, features: ms.Tensor
+    ) -> tuple[ms.Tensor, ms.Tensor | None]:
         # Tuples, because a graph that changes a list in place cannot be exported.
         values: tuple[ms.Tensor, ...] = ()
         units: tuple[ms.Tensor, ...] = ()
         for place in self.attributes:
             value, ten = self.each[place](inputs, features)
             values, units = (*values, value), (*units, ops.relu(ten))
-        if self.overall is not None:
-            value, ten = self.each[self.overall](
-                inputs, ops.concat(units, 1) if units else features
-            )
-            values = (*values[: self.overall], value, *values[self.overall :])
-        return ops.concat(values, 1), ten
+        if self.overall is None:
+            return ops.concat(values, 1), None
+        value, ten = self.each[self.overall](inputs, ops.concat(units, 1) if units else features)
+        return ops.concat((*values[: self.overall], value, *values[self.overall :]), 1), ten
 
 
 def forward(

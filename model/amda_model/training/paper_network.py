@@ -60,6 +60,18 @@ class Eca(nn.Cell):
         return active * ops.sigmoid(ops.reshape(self.conv(row), (-1, self.channels)))
 
 
+class UnitNorm(nn.Cell):
+    """Batch norm of the ten units. `nn.BatchNorm1d` would export for one size of batch only."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        # MindSpore's momentum is the share of the old statistics: PyTorch would call this 0.1.
+        self.norm = nn.BatchNorm2d(TEN, momentum=0.9)
+
+    def construct(self, units: ms.Tensor) -> ms.Tensor:
+        return ops.reshape(self.norm(ops.reshape(units, (-1, TEN, 1, 1))), (-1, TEN))
+
+
 def summary(examples: Examples, generator: np.random.Generator) -> nn.Cell:
     """A branch as far as its ten units. Without a backbone it reads the features instead."""
     settings = examples.settings
@@ -68,8 +80,7 @@ def summary(examples: Examples, generator: np.random.Generator) -> nn.Cell:
     else:
         attention, width = [Eca(settings.eca_kernel, generator)], LAST_CHANNELS
     reduce = dense(random_weights(width, TEN, generator))
-    # MindSpore's momentum is the share of the old statistics: PyTorch would call this 0.1.
-    return nn.SequentialCell([*attention, reduce, nn.BatchNorm1d(TEN, momentum=0.9)])
+    return nn.SequentialCell([*attention, reduce, UnitNorm()])
 
 
 def paper_branch(label: str, examples: Examples) -> Branch:
