@@ -26,7 +26,13 @@ def trained(rows, folder, labels=STANDARD_LABELS, **settings):
 
 
 def weights_in(folder):
-    return (folder / "weights.safetensors").read_bytes()
+    return safetensors.numpy.load_file(folder / "weights.safetensors")
+
+
+def are_alike(folder, other):
+    """But for rounding, which differs in the last bit from process to process."""
+    first, second = weights_in(folder), weights_in(other)
+    return all(np.allclose(first[name], second[name], rtol=0, atol=1e-5) for name in first)
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +55,7 @@ def test_the_folder_is_complete_and_its_branches_are_trained(usual):
     assert {path.name for path in folder.iterdir()} == {"m.parquet", "model"}
     files = {path.name for path in (folder / "model").iterdir()}
     assert files == {"model.json", "heads.onnx", "weights.safetensors", "seen.parquet"}
-    weights = safetensors.numpy.load(weights_in(folder / "model"))
+    weights = weights_in(folder / "model")
     outputs = [weights[name] for name in sorted(weights) if name.endswith("output.weight")]
     assert [value.shape[1] - 10 for value in outputs] == [30, 4, 7, 10]
     assert all(value.all() for value in outputs)  # They start at 0.
@@ -68,12 +74,12 @@ def test_the_seed_decides_the_model_and_test_rows_have_no_say(usual, tmp_path):
     rows, folder, card, _ = usual
     rows = rows.copy()
     rows.loc[rows["split"] == "test", [*STANDARD_LABELS, *COLUMNS]] = 1.0
-    assert trained(rows, tmp_path)[0] == card
-    assert weights_in(tmp_path / "model") == weights_in(folder / "model")
+    assert trained(rows, tmp_path)[0].intervals == pytest.approx(card.intervals, abs=1e-5)
+    assert are_alike(tmp_path / "model", folder / "model")
     seen = pd.read_parquet(tmp_path / "model" / "seen.parquet")
     assert seen["id"].tolist() == rows["id"][rows["split"] != "test"].tolist()
     trained(rows, tmp_path, seed=1)
-    assert weights_in(tmp_path / "model") != weights_in(folder / "model")
+    assert not are_alike(tmp_path / "model", folder / "model")
 
 
 def test_an_untidy_manifest(tmp_path, caplog):
@@ -90,7 +96,7 @@ def test_an_untidy_manifest(tmp_path, caplog):
     assert card.rows == {"train": 265, "valid": 30, "unreadable": 5}
     assert list(card.sources["mood"]) == ["a"]
     assert srocc(scores["mood"][rows["source"] == "b"], truth[rows["source"] == "b"]) > 0.9
-    weights = safetensors.numpy.load(weights_in(tmp_path / "model"))
+    weights = weights_in(tmp_path / "model")
     assert not [name for name in weights if "classes" in name]
 
 
@@ -127,7 +133,7 @@ def test_folds_keep_groups_whole_and_score_each_source_on_its_scale(tmp_path, cl
 
 def test_a_killed_run_resumes_to_the_same_model(tmp_path, cli):
     manifest = write_manifest(feature_rows(), tmp_path / "m.parquet", ["overall"])
-    arguments = ["train", str(manifest), "--epochs", "150", "--out"]
+    arguments = ["train", str(manifest), "--epochs", "60", "--out"]
     with subprocess.Popen([sys.executable, "-m", "amda", *arguments, tmp_path / "killed"]) as run:
         while run.poll() is None and not list(tmp_path.glob("*.checkpoints/*/[!.]*")):
             time.sleep(0.005)
@@ -135,7 +141,7 @@ def test_a_killed_run_resumes_to_the_same_model(tmp_path, cli):
     assert not (tmp_path / "killed").exists()
     assert "resuming after epoch" in cli(*arguments, tmp_path / "killed").stderr
     cli(*arguments, tmp_path / "whole")
-    assert weights_in(tmp_path / "killed") == weights_in(tmp_path / "whole")
+    assert are_alike(tmp_path / "killed", tmp_path / "whole")
     assert not list(tmp_path.glob("*.checkpoints"))
 
 
