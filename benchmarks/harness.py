@@ -16,6 +16,13 @@ PLAIN_FEATURES = SHARED / "bench" / "plain_features.py"
 AMDA = (sys.executable, "-m", "amda", "--quiet")
 # PyTorch and cleanvision may live in an environment of their own.
 RIVALS_PYTHON = os.environ.get("AMDA_RIVALS_PYTHON", sys.executable)
+# A child's peak memory starts at its parent's size, so this small process goes between.
+LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 @dataclass(frozen=True)
@@ -30,11 +37,17 @@ class Row:
     note: str = ""
 
 
-def run(*command: object, cache: Path | None = None) -> None:
-    """Run a program to its end, with a cold amda cache unless one is given."""
+def run(*command: object, cache: Path | None = None) -> bytes:
+    """Run a program, with a cold amda cache unless one is given, and give what it printed."""
     with tempfile.TemporaryDirectory() as cold:
         environment = os.environ | {"AMDA_CACHE": str(cache or cold)}
-        subprocess.run(list(map(str, command)), env=environment, check=True, stdout=subprocess.PIPE)
+        return subprocess.check_output(list(map(str, command)), env=environment)
+
+
+def with_memory(job: str, *command: object, cache: Path | None = None) -> Row:
+    """Time one run of a program, and note the peak memory of its largest process."""
+    seconds, peak = map(float, run(sys.executable, "-c", LAUNCHER, *command, cache=cache).split())
+    return Row(job, seconds, note=f"{peak / (1e6 if sys.platform == 'darwin' else 1e3):,.0f} MB")
 
 
 def side_by_side(jobs: Mapping[str, Callable[[], object]], rounds: int = 3) -> dict[str, float]:

@@ -4,16 +4,22 @@ Each side gets enough photos for ten seconds or more on two cores, from the same
 Rows are in seconds per 1,000 photos, less that side's own start-up, which has a row of its own.
 """
 
-import os
 import shutil
-import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from benchmarks.harness import AMDA, PLAIN_FEATURES, RIVALS_PYTHON, Row, run, side_by_side
+from benchmarks.harness import (
+    AMDA,
+    PLAIN_FEATURES,
+    RIVALS_PYTHON,
+    Row,
+    run,
+    side_by_side,
+    with_memory,
+)
 from benchmarks.photo_sets import photo_set
 
 ALL_21, LIGHT_COLOR = "light,color,composition", "light,color"
@@ -149,22 +155,4 @@ def _memory(scratch: Path) -> Iterator[Row]:
         folder = photo_set("tiny", count, scratch)
         for output, out in (("one file", "all.parquet"), ("a folder", f"shards-{count}")):
             command = (*AMDA, "features", folder, "--groups", LIGHT_COLOR, "--out", scratch / out)
-            cache = scratch / f"cache for {count} to {output}"
-            seconds, megabytes = _seconds_and_megabytes(command, cache)
-            note = f"largest process: {megabytes:.0f} MB"
-            yield Row(f"light and colour, {count:,} tiny photos to {output}", seconds, note=note)
-
-
-def _seconds_and_megabytes(command: tuple[object, ...], cache: Path) -> tuple[float, float]:
-    # A child's peak starts at its parent's size, so a small process goes between.
-    launcher = (
-        "import resource, subprocess, sys, time; started = time.perf_counter()\n"
-        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)\n"
-        "print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)[2])"
-    )
-    printed = subprocess.check_output(
-        [sys.executable, "-c", launcher, *map(str, command)],
-        env=os.environ | {"AMDA_CACHE": str(cache)},
-    )
-    seconds, peak = map(float, printed.split())
-    return seconds, peak / (1e6 if sys.platform == "darwin" else 1e3)
+            yield with_memory(f"light and colour, {count:,} tiny photos to {output}", *command)

@@ -37,7 +37,6 @@ def measure(scratch: Path) -> Iterator[Row]:
         yield Row(f"score, {count:,} photos of {kind}", ours, RIVAL, plain + b0, TARGET, note)
 
     photo = next(photo_set("500x400", 1, scratch).iterdir())
-    yield Row("score, one photo (start-up)", side_by_side({"": partial(score, photo)})[""])
     yield Row("amda.load, then 100 photos one by one", loaded_seconds(model, photo.read_bytes()))
 
 

@@ -60,7 +60,10 @@ def write_manifest(folder: Path, count: int) -> Path:
     for column in (column for group in GROUPS.values() for column in group.columns):
         rows[column] = random.random(count)
     file = folder / "manifest.parquet"
-    Manifest(rows, ManifestInfo(labels=list(STANDARD_LABELS))).write(file)
+    versions = {name: group.version for name, group in GROUPS.items()}
+    Manifest(rows, ManifestInfo(labels=list(STANDARD_LABELS), feature_versions=versions)).write(
+        file
+    )
     return file
 
 
