@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 from amda_core.errors import AmdaError
 from amda_core.folds import draw, grouping_column, hash_of_ids, inseparable
 from amda_core.manifest import SPLITS
+from amda_core.progress import counted
 
 # Splits are worked on as their positions in SPLITS, so that the highest is the maximum.
 NONE, TRAIN, VALID, TEST = -1, 0, 1, 2
@@ -53,8 +54,8 @@ class SplitReport(BaseModel):
         if self.moved:
             moves = ", ".join(f"{count:,} from {move}" for move, count in self.moved.items())
             notes.append(
-                f"{sum(self.moved.values()):,} rows moved to stay with their group ({moves}), "
-                f"{self.moved_official:,} of them out of an official split. "
+                f"{counted(sum(self.moved.values()), 'row')} moved to keep groups whole ({moves}), "
+                f"{self.moved_official:,} out of an official split. "
                 "The column moved_from marks them."
             )
         if self.leaks:

@@ -38,7 +38,9 @@ def replacing_folder(target: StrPath, *, marker: str) -> Iterator[Path]:
     """Like `replacing`, for a folder that amda owns whole and knows by its file `marker`."""
     target = Path(target).resolve()
     check_replaceable(target, marker=marker)
-    draft, previous = _draft_beside(target), _draft_beside(target)
+    draft = _draft_beside(target)
+    # In plain sight, since a kill between the two renames leaves the earlier output here.
+    previous = target.with_name(f"{target.name}.previous-{uuid.uuid4().hex[:12]}")
     draft.mkdir(parents=True)
     try:
         yield draft

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from amda_core.progress import log
+from amda_core.progress import counted, log
 
 # These describe the file that the manifest's groups and splits were made from.
 FROM_THE_BUILD = ("path", "sha256", "width", "height", "error")
@@ -32,6 +32,6 @@ def _warn_of_changes(rows: pd.DataFrame, measured: pd.DataFrame) -> None:
     changed = rows["path"][differs.fillna(False) & rows["error"].isna()]
     if len(changed):
         log.warning(
-            f"{len(changed):,} photos, such as {changed.iloc[0]}, have changed since the manifest "
-            "was built. Build it again to bring its other columns up to date."
+            f"{counted(len(changed), 'photo')} changed since the manifest was built, such as "
+            f"{changed.iloc[0]}. Build it again to bring its other columns up to date."
         )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from amda.cli.common import jobs_option
+from amda_core.progress import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,6 +56,6 @@ def runner_options(command: Command) -> Command:
 def print_written(table: "pd.DataFrame", out: str) -> None:
     """Say what a bulk job wrote, given the table that it returned."""
     if "was_finished" in table:
-        click.echo(f"{out}: {table['rows'].sum():,} rows in {len(table):,} files")
+        click.echo(f"{out}: {counted(table['rows'].sum(), 'row')} in {counted(len(table), 'file')}")
     else:
-        click.echo(f"{out}: {len(table):,} rows")
+        click.echo(f"{out}: {counted(len(table), 'row')}")

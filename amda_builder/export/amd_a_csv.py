@@ -44,7 +44,7 @@ def write(manifest: Manifest, folder: Path, jobs: int | None) -> pd.DataFrame:
 
     rated = table[list(ATTRIBUTES.values())].notna()
     if partly := (rated.any(axis=1) & ~rated.all(axis=1)).sum():
-        log.warning(f"{partly:,} rows lack some attribute, so they are in the _mix files only.")
+        log.warning(f"Rows that lack some attribute are in the _mix files only: {partly:,}.")
     for split in SPLITS:
         here = rows["split"] == split
         plain = table[here & rated.all(axis=1)][PLAIN_COLUMNS]

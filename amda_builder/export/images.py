@@ -14,7 +14,7 @@ from joblib import cpu_count
 from PIL import ExifTags, Image
 
 from amda_core.errors import AmdaError
-from amda_core.progress import log, progress
+from amda_core.progress import counted, log, progress
 from feature_extractors.images.file_types import suffix
 from feature_extractors.images.loader import UnusableImageError, load, read_file
 from feature_extractors.images.profiles import DamagedProfileError, convert_rgb
@@ -48,7 +48,7 @@ def image_files(
                 advance(1)
                 yield image
     if converted:
-        log.info(f"{converted:,} photos were converted to upright sRGB JPEG; the rest are copies.")
+        log.info(f"Converted {counted(converted, 'photo')} to upright sRGB JPEG; copied the rest.")
 
 
 def save_images(rows: pd.DataFrame, names: list[str], folder: Path, jobs: int | None) -> list[str]:

@@ -14,7 +14,7 @@ def without(rows: pd.DataFrame, unwanted: pd.Series, reason: str) -> pd.DataFram
     if unwanted.all():
         raise AmdaError(f"There is nothing to export: all {len(rows):,} rows {reason}.")
     if unwanted.any():
-        log.warning(f"{unwanted.sum():,} rows are left out: they {reason}.")
+        log.warning(f"Rows left out because they {reason}: {unwanted.sum():,}.")
     return rows[~unwanted]
 
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from amda_core.errors import AmdaError
 from amda_core.files import StrPath
-from amda_core.progress import Advance, log, progress
+from amda_core.progress import Advance, counted, log, progress
 from amda_core.table_output import TABLE_SUFFIXES, write_table
 from feature_extractors.bulk.archives import Archive
 from feature_extractors.bulk.inputs import Found, Inputs, as_list, find
@@ -208,7 +208,7 @@ def _check_nothing_is_lost(file: str, before: pd.DataFrame, after: pd.DataFrame)
     failed = after[after["error"].notna() & before["error"].isna()]
     if len(failed):
         raise AmdaError(
-            f"{len(failed):,} photos of {file} can no longer be used, such as "
+            f"{counted(len(failed), 'photo')} of {file} can no longer be used, such as "
             f"{failed['path'].iloc[0]} ({failed['error'].iloc[0]}), so it is left as it was. "
             "Restore them, or name another --out."
         )
@@ -225,7 +225,7 @@ def _summary(outcomes: Sequence[Outcome]) -> pd.DataFrame:
     if finished := summary["was_finished"].sum():
         log.info(f"{finished:,} of {len(summary):,} shards were finished already.")
     if errors := summary["errors"].sum():
-        log.warning(f"{errors:,} photos could not be used; the column `error` says why.")
+        log.warning(f"{counted(errors, 'photo')} could not be used; the column `error` says why.")
     return summary
 
 

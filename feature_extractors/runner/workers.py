@@ -3,6 +3,8 @@
 joblib shares out the batches, among threads or a Dask cluster, and whoever gets one hands it to a
 process here. joblib's own process pool would not do: it fails as a whole when one process dies,
 cannot stop one that hangs, and cannot be started from a Dask worker.
+
+Pickles pass over the private pipes to these processes only; none is ever read from a file.
 """
 
 import atexit

@@ -1,19 +1,18 @@
 """A backbone's vectors, as a measurement that the runner takes and caches."""
 
-import os
-import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from amda_core.files import StrPath, cache_folder
+from amda_core.files import StrPath
 from amda_core.progress import log
 from amda_model.backbones import SIDE, find_backbone
 from amda_model.devices import CPU, check_device, choose_runtime
 from amda_model.graphs import Graph, backbone_graph
 from amda_model.network import EACH_WORKERS_GPU, Network
+from amda_model.vector_file import on_disk
 from feature_extractors.images.photo import Photo
 from feature_extractors.measurement import Measurement
 
@@ -85,27 +84,13 @@ def embed(
     graph = backbone_graph(find_backbone(backbone)) if isinstance(backbone, str) else backbone
     measurements = [Embedding(graph, device), *also]
     errors: list[str | None] = []
-    width = 0  # The first usable photo tells it.
-    # In the cache where possible, since the temporary folder is often held in memory.
-    folder = cache_folder() if os.access(cache_folder(), os.W_OK) else None
-    with tempfile.TemporaryFile(dir=folder) as file:
+
+    def vectors() -> Iterator[tuple[int, np.ndarray]]:
         for chunk in measure_in_chunks(paths, measurements, jobs=jobs, task="Embedding"):
             errors.extend(chunk["error"])
-            # Through the file and not the mapping, so that a full disk is an error and no crash.
-            for position, vector in chunk["vector"].dropna().items():
-                width = len(vector)
-                file.seek(position * vector.nbytes)
-                file.write(vector.tobytes())
-        vectors = _mapped(file, len(paths), width)
-    return vectors, pd.Series(errors, dtype="string")
+            yield from chunk["vector"].dropna().items()
 
-
-def _mapped(file: IO[bytes], rows: int, width: int) -> np.ndarray:
-    """The mapping outlives the closed file, and frees its space when it goes."""
-    if not width:
-        return np.zeros((rows, 0), np.float32)
-    file.truncate(rows * width * np.float32().nbytes)
-    return np.memmap(file, np.float32, "c", shape=(rows, width))
+    return on_disk(vectors(), len(paths)), pd.Series(errors, dtype="string")
 
 
 @cache

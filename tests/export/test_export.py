@@ -83,7 +83,7 @@ def check_photos_go_with_scores(samples):
 def test_imagefolder_loads_in_datasets(manifest, tmp_path, cli, load_dataset, by_card):
     out = tmp_path / "out"
     result = cli("export", manifest, "--to", "imagefolder", "--out", out)
-    assert "1 rows are left out" in result.stderr
+    assert "no readable photo: 1." in result.stderr
     dataset = load_dataset(out) if by_card else load_dataset("imagefolder", data_dir=str(out))
     assert dataset.num_rows == {"train": 4, "validation": 2, "test": 1}
     assert list(dataset["validation"]["light"]) == [None, None]

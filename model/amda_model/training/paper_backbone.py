@@ -1,7 +1,6 @@
 """The paper's first stage, which trains the backbone and the class branch, and what it leaves."""
 
-import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
@@ -28,6 +27,7 @@ from amda_model.training.resources import Resources
 from amda_model.training.ridge import chunks
 from amda_model.training.scaling import Scaling
 from amda_model.training.stage import Batch, Stage, dropout_mask, random_for, run_stage
+from amda_model.vector_file import on_disk
 from feature_extractors.images.loader import load
 
 STAGE = "classes"
@@ -152,13 +152,13 @@ def _embed_both_ways(
     """With the mirrored photo's vector too, the later stages keep the paper's augmentation."""
     positions = photos.rows.index.to_numpy()
     embedding = Embedding(graph, resources.device, threads=resources.jobs or joblib.cpu_count())
-    with tempfile.TemporaryFile() as file:
-        shape = (positions.max() + 1, 2, 2 * LAST_CHANNELS)
-        views = np.memmap(file, np.float32, "w+", shape=shape)
-    with progress("Embedding", len(positions)) as advance:
-        for part in chunks(positions, EMBEDDING_BATCH):
-            batch = pixels(part, None)
-            views[part, 0] = embedding.network(pixels=batch)
-            views[part, 1] = embedding.network(pixels=batch[:, :, ::-1].copy())
-            advance(len(part))
-    return views
+
+    def views() -> Iterator[tuple[int, np.ndarray]]:
+        with progress("Embedding", len(positions)) as advance:
+            for part in chunks(positions, EMBEDDING_BATCH):
+                batch = pixels(part, None)
+                both = [embedding.network(pixels=way) for way in (batch, batch[:, :, ::-1].copy())]
+                yield from zip(part, np.stack(both, axis=1), strict=True)
+                advance(len(part))
+
+    return on_disk(views(), positions.max() + 1)
