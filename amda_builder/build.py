@@ -9,7 +9,6 @@ import pandas as pd
 from amda_builder.account import log_account
 from amda_builder.balance import balancing_weights, surplus_rows
 from amda_builder.calibration import calibrate
-from amda_builder.columns import repeated
 from amda_builder.duplicates import group_copies, spare_copies
 from amda_builder.labels import average_with_overall, described_as_averaged
 from amda_builder.part import Part, count_left_out
@@ -19,6 +18,7 @@ from amda_builder.release import read_release
 from amda_builder.selection import apply_filters, apply_lists
 from amda_builder.sources.kind import Needs
 from amda_builder.splits import assign_splits
+from amda_core.columns import repeated
 from amda_core.errors import AmdaError
 from amda_core.manifest import (
     ATTRIBUTES,

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from amda_builder.columns import look_up, repeated
 from amda_builder.labels import common_scale, describe, to_unit
 from amda_builder.sources.kind import Reading
 from amda_builder.sources.settings import Source
+from amda_core.columns import look_up, repeated
 from amda_core.errors import AmdaError
 from amda_core.manifest import SPLITS, SourceInfo
 from amda_core.progress import counted

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from amda_builder.columns import is_among
 from amda_builder.part import Part
+from amda_core.columns import is_among
 from amda_core.errors import AmdaError
 from amda_core.folds import draw
 from amda_core.progress import log

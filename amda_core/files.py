@@ -24,13 +24,14 @@ def replacing(target: StrPath) -> Iterator[Path]:
     target = Path(target).resolve()
     if target.is_dir():
         raise AmdaError(f"{target} is a folder. Name a file to write to.")
-    target.parent.mkdir(parents=True, exist_ok=True)
     draft = _draft_beside(target)
-    try:
-        yield draft
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    with _naming_failures(target):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield draft
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -41,12 +42,13 @@ def replacing_folder(target: StrPath, *, marker: str) -> Iterator[Path]:
     draft = _draft_beside(target)
     # In plain sight, since a kill between the two renames leaves the earlier output here.
     previous = target.with_name(f"{target.name}.previous-{uuid.uuid4().hex[:12]}")
-    draft.mkdir(parents=True)
     try:
-        yield draft
-        if target.exists():
-            target.rename(previous)
-        draft.rename(target)
+        with _naming_failures(target):
+            draft.mkdir(parents=True)
+            yield draft
+            if target.exists():
+                target.rename(previous)
+            draft.rename(target)
     finally:
         if previous.exists() and not target.exists():
             previous.rename(target)
@@ -65,6 +67,14 @@ def check_replaceable(folder: Path, *, marker: str) -> None:
 def check_not_an_input(out: StrPath, inputs: Iterable[StrPath]) -> None:
     if Path(out).resolve() in {Path(path).resolve() for path in inputs}:
         raise AmdaError(f"{out} is an input too, and would be lost. Name another file to write to.")
+
+
+@contextmanager
+def _naming_failures(target: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:  # That of a full disk names no file.
+        raise AmdaError(f"{target} cannot be written: {error}") from error
 
 
 def _draft_beside(target: Path) -> Path:

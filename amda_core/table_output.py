@@ -3,6 +3,8 @@
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
 from amda_core.errors import AmdaError
 from amda_core.files import StrPath, replacing
@@ -16,7 +18,9 @@ def write_table(frame: pd.DataFrame, path: StrPath) -> None:
     check_table_name(path)
     with replacing(path) as draft:
         if Path(path).suffix.lower() == ".csv":
-            spreadsheet_safe(frame).to_csv(draft, index=False)
+            # Arrow's writer is ten times as fast as that of pandas.
+            table = pa.Table.from_pandas(spreadsheet_safe(frame), preserve_index=False)
+            pyarrow.csv.write_csv(table, draft)
         else:
             frame.to_parquet(draft, index=False)
 

@@ -76,6 +76,7 @@ def _large(scratch: Path) -> Iterator[Row]:
         f"stats {manifest}",
         f"export {manifest} --to csv -o t.csv",
         f"evaluate --predictions scores.csv {manifest}",
-        f"train {manifest} --backbone none --epochs 1 -o model",
     ):
         yield _timed(command, f"{ROWS:,} rows")
+    manifest = write_manifest(scratch / "fewer", ROWS // 10).relative_to(scratch)
+    yield _timed(f"train {manifest} --backbone none -o model", f"{ROWS // 10:,} rows")

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from amda_builder.columns import is_among, look_up
 from amda_builder.sources.kind import COUNT, Kind, Reading
 from amda_builder.sources.votes import summarise_counts
+from amda_core.columns import is_among, look_up
 from amda_core.tables import TEXT, read_text
 
 LABEL_FILE, TEST_LIST, TAG_FILE = "AVA.txt", "generic_test.jpgl", "tags.txt"

@@ -4,8 +4,8 @@ import json
 
 import pandas as pd
 
-from amda_builder.columns import look_up
 from amda_builder.sources.kind import Kind, Reading
+from amda_core.columns import look_up
 from amda_core.errors import AmdaError
 from amda_core.tables import read_text
 

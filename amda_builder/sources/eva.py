@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from amda_builder.columns import is_among, look_up
 from amda_builder.sources.kind import Kind, Reading
+from amda_core.columns import is_among, look_up
 from amda_core.progress import counted
 
 FILTERED_VOTES, ALL_VOTES = "votes_filtered.csv", "votes.csv"

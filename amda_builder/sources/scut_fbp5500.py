@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from amda_builder.columns import look_up
 from amda_builder.sources.kind import Kind, Reading
+from amda_core.columns import look_up
 
 LABEL_FILE, VOTE_FILE = "All_labels.txt", "All_Ratings.xlsx"
 # The published 60:40 split, or else the first of the five published folds.

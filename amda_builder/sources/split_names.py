@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from amda_builder.columns import look_up
+from amda_core.columns import look_up
 from amda_core.tables import cell_error, plain_name
 
 SPLIT_WORDS = {

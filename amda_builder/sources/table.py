@@ -4,10 +4,10 @@ import unicodedata
 
 import pandas as pd
 
-from amda_builder.columns import look_up
 from amda_builder.sources.image_files import ImageFiles
 from amda_builder.sources.kind import COUNT, Kind, Reading
 from amda_builder.sources.split_names import split_names
+from amda_core.columns import look_up
 from amda_core.errors import AmdaError
 from amda_core.manifest import is_reserved
 from amda_core.progress import counted

@@ -55,15 +55,12 @@ def reading(name: str) -> IO[bytes]:
 def writing(name: str) -> Iterator[Path]:
     """Give a local path to write to. What is written appears at `name` whole or not at all."""
     name = name.removeprefix("file://")
-    try:
-        if is_url(name):
-            with tempfile.TemporaryDirectory() as scratch:
-                yield (draft := Path(scratch, "draft" + Path(name).suffix))
-                with reaching(name):
-                    system, path = file_system(name)
-                    system.put_file(str(draft), path)  # An object store shows only whole uploads.
-        else:
-            with replacing(name) as draft:
-                yield draft
-    except OSError as error:
-        raise AmdaError(f"{name} cannot be written: {error}") from error
+    if not is_url(name):
+        with replacing(name) as draft:
+            yield draft
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        yield (draft := Path(scratch, "draft" + Path(name).suffix))
+        with reaching(name):
+            system, path = file_system(name)
+            system.put_file(str(draft), path)  # An object store shows only whole uploads.

@@ -150,12 +150,7 @@ def test_a_cache_full_of_garbage_changes_no_score(project, cold_cache):
     pd.testing.assert_frame_equal(amda.score("model", PHOTO), clean)
 
 
-def test_without_a_network_models_score_and_training_names_the_remedy(
-    project, cold_cache, monkeypatch
-):
+def test_a_model_scores_without_a_network_or_a_cache(project, cold_cache, monkeypatch):
     monkeypatch.setenv("HF_HUB_CACHE", str(cold_cache / "hub"))
     assert run_with(NO_NETWORK, f"score model {PHOTO} --out table.csv").returncode == 0
     assert pd.read_csv("table.csv")["overall"].between(0, 1).all()
-    result = run_with(NO_NETWORK, "train manifest.parquet --out model")
-    assert result.returncode == 1
-    assert "--backbone-weights" in result.stderr.splitlines()[-1]

@@ -1,6 +1,9 @@
 """On OASIS and on the official release. benchmarks/accuracy_training.py has the full tables."""
 
+import json
+
 import numpy as np
+import pandas as pd
 import pytest
 
 import amda
@@ -11,6 +14,19 @@ from benchmarks.accuracy_training import fusion, theme_folds
 from benchmarks.oasis import holding_out, oasis_manifest, train_and_score, tuned_ridge
 from feature_extractors.groups import with_features
 
+RECIPE = """
+[[source]]
+kind = "table"
+path = "ratings.csv"
+images = '{images}'
+image_column = "file"
+split_column = "part"
+labels.overall = {{ column = "beauty", scale = [1, 7] }}
+
+[split]
+group_by = "theme"
+"""
+
 
 @pytest.fixture(scope="module")
 def oasis(real_data):
@@ -19,29 +35,30 @@ def oasis(real_data):
     return holding_out(manifest, next(theme_folds(manifest, 0)))
 
 
-@pytest.fixture(scope="module")
-def clean_srocc(oasis, tmp_path_factory):
-    test = train_and_score(oasis, tmp_path_factory.mktemp("oasis"))
-    return srocc(test["overall"], test["predicted_overall"])
+def test_a_run_on_one_fold_matches_ridge(oasis, real_data, tmp_path, cli):
+    table = pd.read_csv(real_data / "oasis/ratings.csv").assign(part=oasis.rows["split"])
+    table.to_csv(tmp_path / "ratings.csv", index=False)
+    (tmp_path / "recipe.toml").write_text(RECIPE.format(images=real_data / "oasis/images"))
+    result = cli("run", tmp_path / "recipe.toml", "--out", tmp_path, "--json")
+    overall = json.loads(result.stdout)["overall"]
 
-
-def test_one_fold_matches_ridge(oasis, clean_srocc):
     vectors, _ = embed(oasis.rows["path"].tolist(), "efficientnet-b0")
     rated = oasis.rows["overall"][oasis.rows["split"] == "test"]
-    assert clean_srocc > srocc(rated, tuned_ridge(oasis.rows, vectors, "overall")) - 0.01
+    assert overall["n"] == len(rated)
+    assert overall["srocc"] > srocc(rated, tuned_ridge(oasis.rows, vectors, "overall")) - 0.01
 
 
-def test_a_stingy_source_is_not_learnt_as_ugly(oasis, clean_srocc, tmp_path):
+def test_a_stingy_source_is_not_learnt_as_ugly(oasis, tmp_path):
     truth, nature = oasis.rows["overall"], oasis.rows["category"].isin(["Animal", "Scenery"])
     rows = oasis.rows.assign(
         source=np.where(nature, "a", "b"), overall=truth.mask(nature, 0.6 * truth)
     )
 
-    def true_srocc(**settings):
+    def true_srocc(rows, **settings):
         test = train_and_score(Manifest(rows, oasis.info), tmp_path, **settings)
         return srocc(truth[test.index], test["predicted_overall"])
 
-    assert true_srocc() > clean_srocc - 0.03 > true_srocc(source_scales=False)
+    assert true_srocc(rows) > true_srocc(oasis.rows) - 0.03 > true_srocc(rows, source_scales=False)
 
 
 def test_shuffling_a_feature_group_lowers_its_own_branch(oasis, tmp_path):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from amda_core.errors import AmdaError
-from amda_core.manifest import SPLITS, Manifest
+from amda_core.manifest import SPLITS, Manifest, check_some_usable
 from amda_core.progress import log
 from amda_model.card import ModelCard
 from amda_model.evaluation.score_file import read_scores
@@ -63,6 +63,8 @@ def model_entry(
             "Evaluate it on others, or pass --include-seen to measure the fit."
         )
     scored = scorer.score_manifest(Manifest(unseen, manifest.info), jobs=jobs)
+    if unseen["path"].notna().any():
+        check_some_usable(unseen.assign(error=scored["error"]))
     scores = scored.loc[scored["error"].isna(), labels]
     left_out = {UNREADABLE: len(rows) - len(seen) - len(scores), SEEN: len(seen)}
     return Entry(model, scores, left_out, scorer.card)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from amda_core.columns import is_among
 from amda_core.errors import AmdaError
 from amda_core.tables import plain_name, read_table, to_numbers
 
@@ -28,9 +29,7 @@ def read_scores(file: Path, rows: pd.DataFrame, labels: Sequence[str]) -> pd.Dat
         )
     table = table[table[name_column].notna()]
     scores = pd.DataFrame({label: to_numbers(table[name], file) for label, name in columns.items()})
-    theirs, ours = max(
-        _spellings(table[name_column], file, rows), key=lambda keys: keys[0].isin(keys[1]).sum()
-    )
+    theirs, ours = _best_spelling(table[name_column], file, rows)
     _check_join(file, theirs, ours, scores, rows)
     return scores.groupby(theirs).first().reindex(ours).set_axis(rows.index)
 
@@ -44,6 +43,15 @@ def _score_columns(table: pd.DataFrame, labels: Sequence[str]) -> dict[str, str]
     return marked or (plain | {main_label: lone[0]} if lone else plain)
 
 
+def _best_spelling(names: pd.Series, file: Path, rows: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    tried = []
+    for theirs, ours in _spellings(names, file, rows):
+        tried.append((is_among(theirs, ours).sum(), (theirs, ours)))
+        if tried[-1][0] == len(names):
+            break
+    return max(tried, key=lambda each: each[0])[1]
+
+
 def _spellings(
     names: pd.Series, file: Path, rows: pd.DataFrame
 ) -> Iterator[tuple[pd.Series, pd.Series]]:
@@ -51,7 +59,8 @@ def _spellings(
     yield names, rows["id"]
     names = names.str.replace("\\", "/")
     folder = file.resolve().parent
-    yield names.map(lambda name: Path(os.path.normpath(folder / name)).as_posix()), rows["path"]
+    paths = names.map(lambda name: os.path.normpath(os.path.join(folder, name)))  # noqa: PTH118
+    yield paths.str.replace(os.sep, "/"), rows["path"]
     in_source = rows["id"].str.replace(r"^[^/]*/", "", regex=True)
     yield names, in_source
     shortened = names, rows["path"].fillna(in_source)
@@ -64,19 +73,21 @@ def _spellings(
 def _check_join(
     file: Path, theirs: pd.Series, ours: pd.Series, scores: pd.DataFrame, rows: pd.DataFrame
 ) -> None:
-    matched = ours.isin(theirs)
+    matched = is_among(ours, theirs)
     if not matched.any():
         raise AmdaError(
             f"{file} names none of the manifest's photos. Name them by id, such as "
             f"{rows['id'].iloc[0]}, or by file."
         )
-    photos = rows["group"][matched].groupby(ours[matched]).nunique()
+    shared = matched & ours.duplicated(keep=False)
+    photos = rows["group"][shared].groupby(ours[shared]).nunique()
     if (photos > 1).any():
         raise AmdaError(
             f"{file} scores {photos.idxmax()}, but the manifest has several photos of that name. "
             "Name the photos by their id in the manifest."
         )
-    disputed = scores[theirs.isin(ours)].groupby(theirs).nunique().max(axis="columns")
+    repeated = is_among(theirs, ours) & theirs.duplicated(keep=False)
+    disputed = scores[repeated].groupby(theirs).nunique().max(axis="columns")
     if (disputed > 1).any():
         lines = theirs.index[theirs == disputed.idxmax()]
         raise AmdaError(

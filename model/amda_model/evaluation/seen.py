@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from amda_core.columns import is_among
 from amda_core.errors import AmdaError
 from amda_model.card import SEEN_FILE
 
@@ -21,12 +22,12 @@ def seen_rows(
     seen = _read_seen(model / SEEN_FILE)
     seen = seen[seen["split"].isin(splits)]
     # Two datasets may use one id for different photos, so an id counts only without a checksum.
-    same_id = rows["id"].isin(seen["id"][seen["sha256"].isna()]) | (
-        rows["id"].isin(seen["id"]) & rows["sha256"].isna()
+    same_id = is_among(rows["id"], seen["id"][seen["sha256"].isna()]) | (
+        rows["sha256"].isna() & is_among(rows["id"], seen["id"])
     )
-    known = same_id | rows["sha256"].isin(seen["sha256"].dropna())
+    known = same_id | is_among(rows["sha256"], seen["sha256"])
     known[_look_alikes(rows["fingerprint"][wanted][~known[wanted]], seen["fingerprint"])] = True
-    return wanted[rows["group"][wanted].isin(rows["group"][known])]
+    return wanted[is_among(rows["group"][wanted], rows["group"][known])]
 
 
 def _look_alikes(fingerprints: pd.Series, others: pd.Series) -> pd.Index:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from amda_core.errors import AmdaError
 from amda_core.folds import grouping_column
-from amda_core.manifest import ATTRIBUTES, RELEASE_PREFIX, Manifest
+from amda_core.manifest import ATTRIBUTES, RELEASE_PREFIX, Manifest, check_some_usable
 from amda_core.progress import log
 from amda_model.backbones import find_backbone
 from amda_model.card import NO_BACKBONE
@@ -64,6 +64,7 @@ def prepare(
         manifest, vectors = _read_photos(manifest, groups, graph, resources)
     rows = with_features(manifest, groups, jobs=resources.jobs).rows
     rows[columns] = rows[columns].astype(float).replace([np.inf, -np.inf], np.nan)
+    check_some_usable(rows)
     rows, left_out = _usable(rows, columns, settings)
 
     versions = {group: GROUPS[group].version for group in groups}
