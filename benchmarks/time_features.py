@@ -26,7 +26,9 @@ ALL_21, LIGHT_COLOR = "light,color,composition", "light,color"
 START_UP_PHOTOS = 6
 
 CLEANVISION = """
-import sys, cleanvision
+import os, sys
+os.environ["TQDM_DISABLE"] = "1"
+import cleanvision
 if __name__ == "__main__":
     cleanvision.Imagelab(sys.argv[1], verbose=False).find_issues(verbose=False)
 """

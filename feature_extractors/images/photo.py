@@ -38,6 +38,11 @@ class Photo:
             self._derived[size] = _resize(self._smallest_covering(width, height), width, height)
         return self._derived[size]
 
+    def resized_luma(self, width: int, height: int) -> np.ndarray:
+        """Like `resized`, in grey, for a third of the work."""
+        pixels = self._smallest_covering(width, height)
+        return _resize(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), width, height)
+
     def _smallest_covering(self, width: int, height: int) -> np.ndarray:
         level = 0
         while True:

@@ -38,7 +38,7 @@ class Quality(Measurement):
     )
 
     def measure(self, photo: Photo) -> dict[str, float]:
-        view = _luma(photo.resized(*size_within(photo, VIEW_PIXELS)))
+        view = photo.resized_luma(*size_within(photo, VIEW_PIXELS))
         # Picked, not averaged: averaging would dull small highlights and narrow the histogram.
         samples = cv2.resize(
             photo.pixels, size_within(photo, TONE_SAMPLES), interpolation=cv2.INTER_NEAREST_EXACT
@@ -58,10 +58,9 @@ def sharpness(luma: np.ndarray) -> float:
     Fourth powers let a sharp subject outweigh a soft background. The softer of the two directions
     counts, which catches a shaken camera.
     """
-    slopes = []
-    for step, window in (([[-1, 1]], (REBLUR, 1)), ([[-1], [1]], (1, REBLUR))):
-        slope = cv2.filter2D(luma, cv2.CV_32F, np.array(step, np.float32))
-        slopes.append((_fourth_norm(slope), _fourth_norm(cv2.blur(slope, window))))
+    slopes = [
+        (_steepness(rows, 1), _steepness(rows, REBLUR)) for rows in (luma, cv2.transpose(luma))
+    ]
     # A direction in which next to nothing changes says nothing about focus.
     least = max(before for before, _ in slopes) / 10
     # Slopes of about one level are rounding, which would make a smooth sky look sharp.
@@ -142,8 +141,12 @@ def _luma(pixels: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
 
 
-def _fourth_norm(values: np.ndarray) -> float:
-    return (cv2.norm(values * values, cv2.NORM_L2SQR) / values.size) ** 0.25
+def _steepness(luma: np.ndarray, span: int) -> float:
+    """The fourth norm of the slopes down the rows, after a box blur over `span` of them."""
+    padded = cv2.copyMakeBorder(luma, span // 2 + 1, span // 2, 0, 0, cv2.BORDER_REPLICATE)
+    rises = cv2.absdiff(padded[span:], padded[:-span])  # All the terms between them cancel.
+    squares = cv2.multiply(rises, rises, dtype=cv2.CV_32F)
+    return (cv2.norm(squares, cv2.NORM_L2SQR) / luma.size) ** 0.25 / span
 
 
 QUALITY = Quality()

@@ -9,6 +9,7 @@ Pickles pass over the private pipes to these processes only; none is ever read f
 
 import atexit
 import faulthandler
+import math
 import os
 import pickle
 import signal
@@ -37,6 +38,7 @@ THREAD_LIMITS = (
 )
 # Without these glibc gives each photo's memory back to the system, and every page faults anew.
 KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**27), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
+CLOCK_SLACK = 0.5  # seconds by which a photo may overrun its time limit
 START = f"from {__name__} import serve; serve()"
 
 
@@ -144,10 +146,15 @@ def serve() -> None:
 
 def _answer(nowhere: int) -> list[Item] | Exception:
     job, items, cache = pickle.load(sys.stdin.buffer)
+    ends_at = -math.inf
 
     def restart_clock() -> None:
+        nonlocal ends_at
         # This watchdog is a thread in C, so it ends the process even if a decoder holds the GIL.
-        faulthandler.dump_traceback_later(job.timeout, exit=True, file=nowhere)
+        # Starting it costs as much as a small photo, so it is given slack to serve several.
+        if time.monotonic() + job.timeout > ends_at:
+            ends_at = time.monotonic() + job.timeout + CLOCK_SLACK
+            faulthandler.dump_traceback_later(job.timeout + CLOCK_SLACK, exit=True, file=nowhere)
 
     try:
         return measure_batch(job, items, cache, restart_clock)
