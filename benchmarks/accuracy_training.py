@@ -1,6 +1,6 @@
-"""The tables of docs/training.md: the presets against ridge, mixed sources, and fusion.
+"""The tables of docs/training.md: the presets against ridge, backbones, mixed sources, fusion.
 
-python -m benchmarks.accuracy_training [presets] [sources] [fusion]
+python -m benchmarks.accuracy_training [presets] [backbones] [sources] [fusion]
 """
 
 import sys
@@ -16,7 +16,10 @@ import amda
 from amda_core.folds import assign_folds
 from amda_core.manifest import ATTRIBUTES, Manifest
 from amda_core.ranks import srocc
+from amda_model.backbones import BACKBONES
 from amda_model.embedding import embed
+from amda_model.graphs import backbone_graph
+from amda_model.scorer import Scorer
 from amda_model.training.settings import Settings
 from benchmarks.oasis import (
     COLUMNS,
@@ -60,6 +63,22 @@ def presets(oasis: Manifest, scratch: Path) -> pd.DataFrame:
     return pd.DataFrame(results).groupby(["preset", "photos", "label"], sort=False).mean()
 
 
+def backbones(oasis: Manifest, scratch: Path) -> pd.DataFrame:
+    """SROCC for beauty: of ridge on each backbone in each precision, and of the zero-shot model."""
+    tests = [test for seed in SEEDS for test in theme_folds(oasis, seed)]
+    beauty, paths, results = oasis.rows["overall"], oasis.rows["path"].tolist(), {}
+    for backbone in BACKBONES.values():
+        for precision in backbone.precisions:
+            vectors, _ = embed(paths, backbone_graph(backbone, precision=precision))
+            results[f"{backbone.name}, {precision}"] = [
+                srocc(beauty[test], tuned_ridge(holding_out(oasis, test).rows, vectors, "overall"))
+                for test in tests
+            ]
+    scores = Scorer("zero-shot").score_manifest(oasis)["overall"]
+    results["zero-shot"] = [srocc(beauty[test], scores[test]) for test in tests]
+    return pd.DataFrame(results).mean().to_frame("srocc")
+
+
 def sources(oasis: Manifest, scratch: Path) -> pd.DataFrame:
     """SROCC against the true beauty, and how much higher the first source is scored."""
     rows, truth = oasis.rows, oasis.rows["overall"]
@@ -100,8 +119,8 @@ def fusion(oasis: Manifest, scratch: Path) -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (presets, sources, fusion)}
+    tables = {table.__name__: table for table in (presets, backbones, sources, fusion)}
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or tables:
             table = tables[name](with_features(oasis_manifest(), ATTRIBUTES), Path(folder))
-            print(table.round(3).to_string(), end="\n\n", flush=True)
+            print(table.round(4).to_string(), end="\n\n", flush=True)
