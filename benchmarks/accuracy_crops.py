@@ -16,7 +16,7 @@ from scipy.stats import bootstrap
 
 from amda_model.cropping.boxes import areas, free_boxes, overlap
 from amda_model.cropping.measurement import Crops
-from amda_model.cropping.merit import FITTED, crop_terms
+from amda_model.cropping.merit import TUNED, crop_terms
 from amda_model.cropping.shortlist import candidates, shortlist
 from amda_model.scorer import Scorer
 from benchmarks.harness import DATA
@@ -44,11 +44,11 @@ class Example:
 
 def normal_equations(example: Example) -> np.ndarray:
     """Least squares for a box's overlap, within one photo, among the boxes of a likely size."""
-    total = np.zeros((len(FITTED), len(FITTED) + 1))
+    total = np.zeros((len(TUNED), len(TUNED) + 1))
     for told in (False, True):
         boxes, _ = candidates(example.photo, example.aspect(told))
         terms = crop_terms(example.photo, boxes)
-        table = np.column_stack([*(terms[name] for name in FITTED), example.overlap(boxes)])
+        table = np.column_stack([*(terms[name] for name in TUNED), example.overlap(boxes)])
         usual = 0.9 * areas(boxes).max() if told else 0.72
         likely = np.exp(-(((areas(boxes) - usual) / 0.25) ** 2))
         total += np.cov(table.T, aweights=likely, ddof=0)[:-1]
@@ -57,7 +57,7 @@ def normal_equations(example: Example) -> np.ndarray:
 
 def fit(equations: np.ndarray) -> dict[str, float]:
     total = equations.sum(axis=0)
-    return dict(zip(FITTED, np.linalg.solve(total[:, :-1], total[:, -1]).tolist(), strict=True))
+    return dict(zip(TUNED, np.linalg.solve(total[:, :-1], total[:, -1]).tolist(), strict=True))
 
 
 def fixed_boxes(example: Example, told: bool) -> np.ndarray:
@@ -95,13 +95,18 @@ def compare(examples: list[Example], equations: np.ndarray, told: bool) -> None:
         [crop] = shortlist(each.photo, each.aspect(told), 1, fit(equations[train]))
         return each.overlap(each.box(*crop[:4]))
 
+    def as_shipped(each: Example) -> float:
+        [crop] = shortlist(each.photo, each.aspect(told), 1)
+        return each.overlap(each.box(*crop[:4]))
+
     def by_model(scorer: Scorer, each: Example) -> float:
         crops = Crops(each.aspect(told), 1, scorer.measurement(), "overall")
         [row] = crops.finish([crops.measure(each.photo)])
         return each.overlap(each.box(*row["crops"][:4]))
 
     fixed = cross_validated(len(examples), best_fixed)
-    report("no model", told, cross_validated(len(examples), first_crop), fixed)
+    report("terms, cross-validated", told, cross_validated(len(examples), first_crop), fixed)
+    report("terms, as shipped", told, np.array(list(map(as_shipped, examples))), fixed)
     for model in sys.argv[1:]:
         report(model, told, np.array(list(map(partial(by_model, Scorer(model)), examples))), fixed)
 
@@ -117,8 +122,6 @@ def main() -> None:
     print("|---|---|--:|--:|---|---|")
     for told in (False, True):
         compare(examples, equations, told)
-    print("\nFitted on all:", {name: round(weight, 3) for name, weight in fit(equations).items()})
-    print("Shipped:", FITTED)
 
 
 if __name__ == "__main__":

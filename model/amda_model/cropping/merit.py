@@ -9,8 +9,8 @@ from feature_extractors.measures.composition import GOLDEN
 from feature_extractors.measures.subject import subject_map
 
 # What each term adds to the overlap that a crop can expect with a person's own choice.
-# `python -m benchmarks.accuracy_crops` fits the first seven, and reports them cross-validated.
-FITTED = {
+# The first seven are round values tuned on FCDB; `benchmarks.accuracy_crops` cross-validates that.
+TUNED = {
     "too_tight": -0.7,
     "off_centre": -2.3,
     "odd_shape": -0.07,
@@ -30,8 +30,8 @@ FAINT_SUBJECT = 0.02  # the mean of a subject map that is trusted by half
 LEVEL = 0.15  # the most that a line may slope and still be a horizon, or an upright
 
 
-def merit(terms: dict[str, np.ndarray], fitted: dict[str, float]) -> np.ndarray:
-    weights = fitted | SET_BY_HAND
+def merit(terms: dict[str, np.ndarray], tuned: dict[str, float]) -> np.ndarray:
+    weights = tuned | SET_BY_HAND
     return USUAL_OVERLAP + np.sum([weights[name] * terms[name] for name in weights], axis=0)
 
 
