@@ -1,6 +1,6 @@
-"""The tables of docs/training.md: the presets against ridge, backbones, mixed sources, fusion.
+"""The tables of docs/training.md, all on OASIS.
 
-python -m benchmarks.accuracy_training [presets] [backbones] [sources] [fusion]
+python -m benchmarks.accuracy_training [presets] [intervals] [backbones] [sources] [fusion]
 """
 
 import sys
@@ -54,13 +54,26 @@ def presets(oasis: Manifest, scratch: Path) -> pd.DataFrame:
                     results.append(
                         {"preset": preset, "photos": most or 478, "label": name}
                         | {"ridge": srocc(rated, ridge), "amda": srocc(rated, predicted)}
-                        | {
-                            "covered": (
-                                (rated - predicted).abs() <= scored[f"margin_{label}"]
-                            ).mean()
-                        }
                     )
     return pd.DataFrame(results).groupby(["preset", "photos", "label"], sort=False).mean()
+
+
+def intervals(oasis: Manifest, scratch: Path) -> pd.DataFrame:
+    """The share of held-out ratings, of all three labels, that the 90% intervals cover."""
+    cases = {
+        "new photos": (None, None),
+        "new themes, --group-by theme": ("theme", "theme"),
+        "new themes, without it": ("theme", None),
+    }
+    covered: dict[str, list[bool]] = {case: [] for case in cases}
+    for case, (held_out_by, group_by) in cases.items():
+        folds = assign_folds(oasis.rows, FOLDS, group_by=held_out_by, seed=SEEDS[0])
+        for fold in range(FOLDS):
+            scored = train_and_score(holding_out(oasis, folds == fold), scratch, group_by=group_by)
+            for label in COLUMNS:
+                errors = (scored[label] - scored[f"predicted_{label}"]).abs()
+                covered[case] += (errors <= scored[f"margin_{label}"]).tolist()
+    return pd.DataFrame(covered).mean().to_frame("covered")
 
 
 def backbones(oasis: Manifest, scratch: Path) -> pd.DataFrame:
@@ -119,7 +132,7 @@ def fusion(oasis: Manifest, scratch: Path) -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (presets, backbones, sources, fusion)}
+    tables = {table.__name__: table for table in (presets, intervals, backbones, sources, fusion)}
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or tables:
             table = tables[name](with_features(oasis_manifest(), ATTRIBUTES), Path(folder))
