@@ -36,19 +36,21 @@ def progress(task: str, total: int | None) -> Iterator[Advance]:
 
 def _line_logger(task: str, total: int | None) -> Advance:
     started = last_line = time.monotonic()
-    done = 0
+    done = first_steps = 0
 
     def advance(steps: int) -> None:
-        nonlocal done, last_line
+        nonlocal done, first_steps, started, last_line
         done += steps
         now = time.monotonic()
-        if now - last_line < SECONDS_BETWEEN_LINES or not done:
+        if not first_steps:  # They come from the cache or wait for a compiler, so set no pace.
+            first_steps, started, last_line = done, now, now
+        if now - last_line < SECONDS_BETWEEN_LINES or done == first_steps:
             return
         last_line = now
         if total is None:
             log.info(f"{task}: {done:,}")
         else:
-            left = timedelta(seconds=round((now - started) / done * (total - done)))
+            left = timedelta(seconds=round((now - started) / (done - first_steps) * (total - done)))
             log.info(f"{task}: {done:,} of {total:,}, {left} left")
 
     return advance
