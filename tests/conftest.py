@@ -13,8 +13,10 @@ SHARED = Path(os.environ.get("AMDA_SHARED", Path(__file__).parents[2] / "shared"
 @pytest.fixture(scope="session", autouse=True)
 def session_cache(tmp_path_factory):
     """One cache for the whole run, so that each backbone is exported once."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
     with pytest.MonkeyPatch.context() as patch:
-        folder = os.environ.get("AMDA_TEST_CACHE") or tmp_path_factory.mktemp("cache")
+        folder = os.environ.get("AMDA_TEST_CACHE") or shared / "cache"
         patch.setenv("AMDA_CACHE", str(folder))
         yield Path(folder)
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from amda_model.cropping.boxes import contain, free_boxes, in_pixels, overlap, shaped_boxes
-from amda_model.cropping.merit import TUNED, SIDE, crop_terms, fine_subject_map, merit
+from amda_model.cropping.merit import SIDE, TUNED, crop_terms, fine_subject_map, merit
 from feature_extractors.images.photo import Photo
 
 MOST_OVERLAP = 0.75  # between two crops that count as different
