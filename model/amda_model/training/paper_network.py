@@ -25,6 +25,10 @@ from amda_model.training.layers import (
 from amda_model.training.scaling import Scaling
 from amda_model.training.stage import random_for
 
+# Batch norm undoes the scale of the layer before it, so small weights only learn sooner. With the
+# usual ones, a small dataset's learning rate has fallen away before they have moved.
+FIRST_SCALE = 0.2
+
 
 class Pooled(nn.Cell):
     """From pixels to the vector that the branches read."""
@@ -79,7 +83,7 @@ def summary(examples: Examples, generator: np.random.Generator) -> nn.Cell:
         attention, width = [], len(examples.feature_columns)
     else:
         attention, width = [Eca(settings.eca_kernel, generator)], LAST_CHANNELS
-    reduce = dense(random_weights(width, TEN, generator))
+    reduce = dense(FIRST_SCALE * random_weights(width, TEN, generator))
     return nn.SequentialCell([*attention, reduce, UnitNorm()])
 
 
