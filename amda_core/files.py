@@ -13,6 +13,8 @@ from amda_core.errors import AmdaError
 
 StrPath = str | os.PathLike[str]
 
+DRAFT = ".draft-"
+
 
 def cache_folder() -> Path:
     return Path(os.environ.get("AMDA_CACHE") or user_cache_path("amda", appauthor=False))
@@ -74,9 +76,11 @@ def _naming_failures(target: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:  # That of a full disk names no file.
+        if any(part.startswith(DRAFT) for part in target.parts):
+            raise  # Whoever made that draft knows the name that the user gave.
         raise AmdaError(f"{target} cannot be written: {error}") from error
 
 
 def _draft_beside(target: Path) -> Path:
     # The suffix is kept because many writers choose their format by it.
-    return target.with_name(f".draft-{uuid.uuid4().hex[:12]}{target.suffix}")
+    return target.with_name(f"{DRAFT}{uuid.uuid4().hex[:12]}{target.suffix}")

@@ -36,8 +36,8 @@ def is_reserved(column: str) -> bool:
 
 def check_some_usable(rows: pd.DataFrame) -> None:
     """Where every photo has an `error`, the cause is seldom the photos: say what the first is."""
-    if len(rows) and rows["error"].notna().all():
-        first = rows.iloc[0]
+    if rows["error"].notna().all() and rows["path"].notna().any():
+        first = rows.dropna(subset="path").iloc[0]
         raise AmdaError(
             f"None of the photos can be used. The first is {first['path']}: {first['error']}. A "
             "manifest finds them from its own folder: move the two together, or build it again."

@@ -63,8 +63,7 @@ def model_entry(
             "Evaluate it on others, or pass --include-seen to measure the fit."
         )
     scored = scorer.score_manifest(Manifest(unseen, manifest.info), jobs=jobs)
-    if unseen["path"].notna().any():
-        check_some_usable(unseen.assign(error=scored["error"]))
+    check_some_usable(unseen.assign(error=scored["error"]))
     scores = scored.loc[scored["error"].isna(), labels]
     left_out = {UNREADABLE: len(rows) - len(seen) - len(scores), SEEN: len(seen)}
     return Entry(model, scores, left_out, scorer.card)
