@@ -54,9 +54,9 @@ def _small(scratch: Path) -> Iterator[Row]:
     yield _timed("demo", "again", cache=scratch / "cache")
     for command, function in SMALL.items():
         row = _timed(command)
-        function()  # pays for the imports and the workers
-        with patch.dict(os.environ, AMDA_CACHE=mkdtemp(dir=scratch)):
-            seconds = side_by_side({"": function}, rounds=1)[""]
+        for _ in range(2):  # The first pays for the imports and the workers.
+            with patch.dict(os.environ, AMDA_CACHE=mkdtemp(dir=scratch)):
+                seconds = side_by_side({"": function}, rounds=1)[""]
         yield replace(row, note=f"{row.note}; the function, once imported: {seconds:.2f} s")
 
 
