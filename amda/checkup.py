@@ -11,7 +11,7 @@ from importlib import import_module, metadata
 
 from amda_core.files import cache_folder
 from amda_model.backbones import BACKBONES
-from amda_model.remedies import FORWARD_ON_GPU, INSTALL_MINDSPORE, MINDSPORE_ON_GPU
+from amda_model.remedies import FORWARD_ON_GPU, INSTALL_MINDSPORE, MINDSPORE_ON_GPU, WRITABLE_CACHE
 
 OK, ABSENT, BROKEN = "ok", "absent", "broken"  # Only optional parts are ever just absent.
 
@@ -132,14 +132,14 @@ def _cache() -> Finding:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
-        remedy = "Set AMDA_CACHE to a folder that you can write to."
-        return Finding("cache", BROKEN, f"{folder} cannot be written: {error.strerror}", remedy)
+        detail = f"{folder} cannot be written: {error.strerror}"
+        return Finding("cache", BROKEN, detail, WRITABLE_CACHE)
     size = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
     return Finding("cache", OK, f"{folder}, {size / 1e6:,.0f} MB, safe to delete")
 
 
 def _weights() -> Iterator[Finding]:
-    from amda_model.backbones.weights import cached_weights
+    from amda_model.backbones.weights import FILE_NAME, cached_weights
 
     for backbone in BACKBONES.values():
         if file := cached_weights(backbone):
@@ -147,7 +147,7 @@ def _weights() -> Iterator[Finding]:
         else:
             remedy = (
                 "They download on first use. To fetch them now: `hf download "
-                f"{backbone.repository} model.safetensors --revision {backbone.revision}`."
+                f"{backbone.repository} {FILE_NAME} --revision {backbone.revision}`."
             )
             yield Finding(
                 backbone.name, ABSENT, f"weights not cached ({backbone.megabytes:,} MB)", remedy

@@ -18,7 +18,7 @@ def write_table(frame: pd.DataFrame, path: StrPath) -> None:
     check_table_name(path)
     with replacing(path) as draft:
         if Path(path).suffix.lower() == ".csv":
-            # Arrow's writer is ten times as fast as that of pandas.
+            # Arrow's writer is several times as fast as that of pandas.
             table = pa.Table.from_pandas(spreadsheet_safe(frame), preserve_index=False)
             pyarrow.csv.write_csv(table, draft)
         else:

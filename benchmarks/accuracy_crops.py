@@ -90,14 +90,12 @@ def compare(examples: list[Example], equations: np.ndarray, told: bool) -> None:
     def best_fixed(train: np.ndarray, at: int) -> float:
         return every_fixed[at, every_fixed[train].mean(axis=0).argmax()]
 
-    def first_crop(train: np.ndarray, at: int) -> float:
-        each = examples[at]
-        [crop] = shortlist(each.photo, each.aspect(told), 1, fit(equations[train]))
+    def by_terms(each: Example, weights: dict[str, float]) -> float:
+        [crop] = shortlist(each.photo, each.aspect(told), 1, weights)
         return each.overlap(each.box(*crop[:4]))
 
-    def as_shipped(each: Example) -> float:
-        [crop] = shortlist(each.photo, each.aspect(told), 1)
-        return each.overlap(each.box(*crop[:4]))
+    def first_crop(train: np.ndarray, at: int) -> float:
+        return by_terms(examples[at], fit(equations[train]))
 
     def by_model(scorer: Scorer, each: Example) -> float:
         crops = Crops(each.aspect(told), 1, scorer.measurement(), "overall")
@@ -106,7 +104,7 @@ def compare(examples: list[Example], equations: np.ndarray, told: bool) -> None:
 
     fixed = cross_validated(len(examples), best_fixed)
     report("terms, cross-validated", told, cross_validated(len(examples), first_crop), fixed)
-    report("terms, as shipped", told, np.array(list(map(as_shipped, examples))), fixed)
+    report("terms, as shipped", told, np.array([by_terms(each, TUNED) for each in examples]), fixed)
     for model in sys.argv[1:]:
         report(model, told, np.array(list(map(partial(by_model, Scorer(model)), examples))), fixed)
 

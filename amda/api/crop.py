@@ -8,14 +8,13 @@ import pandas as pd
 
 from amda_core.errors import AmdaError
 from amda_core.files import StrPath, check_not_an_input
-from amda_core.table_output import check_table_name, write_table
+from amda_core.table_output import check_table_name
 from amda_model.cropping.measurement import Crops
 from amda_model.cropping.pictures import SHEET_SUFFIXES, Pictures
 from amda_model.cropping.table import row_per_crop
 from feature_extractors.bulk.inputs import Found, Inputs, as_list, find
-from feature_extractors.bulk.run import run_bulk
+from feature_extractors.bulk.run import run_bulk, save_table
 from feature_extractors.images.loader import MAX_PIXELS
-from feature_extractors.runner.storage import writing
 
 Aspect = str | float | tuple[float, float]
 
@@ -72,8 +71,7 @@ def crop(
             table["file"] = pd.array([None] * len(table), "string")
             table.loc[table["error"].isna().to_numpy(), "file"] = pictures.save(Path(save), jobs)
     if out:
-        with writing(os.fspath(out)) as draft:
-            write_table(table, draft)
+        save_table(table, os.fspath(out))
     return table.reset_index(drop=True)
 
 

@@ -70,7 +70,7 @@ def run_bulk(
             return bulk.to_folder(found, target, _source_name(listed))
         frame = bulk.to_table(found)
     if target:
-        _write(frame, target)
+        save_table(frame, target)
     return frame
 
 
@@ -138,7 +138,7 @@ class _Bulk:
             rows = self._joined(rows, advance)
         _note_errors(rows)
         if target and (is_url(target) or file_types.suffix(target) == ".csv"):
-            _write(rows, target)
+            save_table(rows, target)
         elif target:
             if Path(target).exists() and Path(target).samefile(file):
                 _check_nothing_is_lost(file, manifest.rows, rows)
@@ -214,7 +214,8 @@ def _check_nothing_is_lost(file: str, before: pd.DataFrame, after: pd.DataFrame)
         )
 
 
-def _write(frame: pd.DataFrame, target: str) -> None:
+def save_table(frame: pd.DataFrame, target: str) -> None:
+    """Like `write_table`, to a path or a URL."""
     with writing(target) as draft:
         write_table(frame, draft)
 

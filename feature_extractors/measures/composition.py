@@ -30,9 +30,8 @@ class Composition(Measurement):
     columns = dict.fromkeys((*COMPOSITION_FEATURES, "subject_x", "subject_y"), "float64")
 
     def measure(self, photo: Photo) -> dict[str, float]:
-        from feature_extractors.measures.shapes import (
-            shape_features,  # Numba: not for a cached rerun
-        )
+        # This imports Numba, which a cached rerun does without.
+        from feature_extractors.measures.shapes import shape_features
 
         x, y = subject_centre(photo.derived(subject_map))
         placement = subject_placement(x, y, photo.width, photo.height)

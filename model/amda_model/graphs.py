@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from amda_core.errors import AmdaError
-from amda_core.files import StrPath, cache_folder
+from amda_core.files import DRAFT, StrPath, cache_folder
 from amda_core.progress import log
 from amda_model.backbones import Backbone
 from amda_model.backbones.weights import weights_file
+from amda_model.remedies import WRITABLE_CACHE
 
 RECIPE = 1  # Raise it whenever the same weights would give another graph.
 
@@ -57,11 +58,11 @@ def backbone_graph(
 def _scratch_in(folder: Path) -> tempfile.TemporaryDirectory[str]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        return tempfile.TemporaryDirectory(prefix=".draft-", dir=folder)
+        return tempfile.TemporaryDirectory(prefix=DRAFT, dir=folder)
     except OSError as error:
         raise AmdaError(
             f"The backbone's graph cannot be stored in {folder} ({error.strerror}). "
-            "Set AMDA_CACHE to a folder that you can write to."
+            f"{WRITABLE_CACHE}"
         ) from error
 
 
