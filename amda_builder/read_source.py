@@ -9,6 +9,8 @@ from amda_core.errors import AmdaError
 from amda_core.progress import log
 from feature_extractors.images.file_types import is_archive
 
+OTHER_ARCHIVES = (".gz", ".rar", ".7z")  # Downloads come in these too, which no bulk job reads.
+
 
 def is_present(source: Source) -> bool:
     """False for an optional source that the user does not have."""
@@ -31,7 +33,8 @@ def start_reading(source: Source, needs: Needs) -> Reading:
             f"{source.images} is not a folder. Correct `images` of the source {source.name!r}, "
             "or build with --labels-only."
         )
-    if is_archive(source.path.name) and source.path.is_file():
+    is_packed = is_archive(source.path.name) or source.path.suffix.lower() in OTHER_ARCHIVES
+    if is_packed and source.path.is_file():
         raise AmdaError(f"{source.path} is an archive. Unpack it, and name the folder.")
     return Reading(source, KINDS[source.kind], needs)
 

@@ -197,6 +197,7 @@ def test_a_photo_changed_since_the_build_is_measured_anew_with_a_warning(manifes
     Path("photos/0001.jpg").write_bytes(encoded(np.zeros((9, 9, 3), np.uint8)))
     assert amda.features(manifest, groups="light")["light_value_mean"][1] == 0
     assert "1 photo changed since" in caplog.text
+    assert "0001.jpg. Build it again" in caplog.text
 
 
 def test_stored_features_are_kept_unless_their_version_differs(manifest):

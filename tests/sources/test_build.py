@@ -167,3 +167,10 @@ def test_a_file_that_is_no_manifest_of_this_version_is_refused(metadata, message
     pq.write_table(pq.read_table(file).replace_schema_metadata(metadata), file)
     with pytest.raises(AmdaError, match=message):
         Manifest.read(file)
+
+
+@pytest.mark.parametrize("name", ["eva.zip", "eva.tar.gz", "eva.csv.gz", "eva.RAR", "eva.7z"])
+def test_a_download_that_is_still_packed_says_so(name, tmp_path):
+    (tmp_path / name).write_bytes(b"packed")
+    with pytest.raises(amda.AmdaError, match="is an archive"):
+        amda.build(source=f"eva={tmp_path / name}", labels_only=True)
